@@ -1,0 +1,129 @@
+//! Tuples, arrays and `Vec`s of acts, reached by index.
+
+use std::fmt::Debug;
+use std::ops::Add;
+
+use super::{Act, Cx, Progress, Step, Walk};
+use crate::store::{IndexSet, WideSet};
+
+/// A tuple of up to 16, an array or a `Vec`. It is sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a tuple of up to 16 acts, an array or a `Vec`",
+    note = "children go in one tuple, so there are two pairs of brackets: `seq((a, b))`"
+)]
+pub trait Children: 'static {
+    #[doc(hidden)]
+    type Set: IndexSet;
+
+    #[doc(hidden)]
+    type Index: Copy + Debug + Default + From<u8> + Into<usize> + Add<Output = Self::Index>;
+
+    #[doc(hidden)]
+    fn count(&self) -> usize;
+}
+
+/// [`Children`] that are all acts for the world `W`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a tuple, an array or a `Vec` of acts for the world `{W}`",
+    note = "children go in one tuple, so there are two pairs of brackets: `seq((a, b))`"
+)]
+pub trait Acts<W>: Children + Clone {
+    #[doc(hidden)]
+    fn run_at(&mut self, index: usize, world: &mut W, cx: &mut Cx<'_, W>) -> Step;
+
+    #[doc(hidden)]
+    fn cancel_at(&mut self, index: usize, world: &mut W, cx: &mut Cx<'_, W>);
+
+    #[doc(hidden)]
+    fn walk_at(&self, index: usize, walk: &mut Walk<'_, W>) -> Progress;
+}
+
+macro_rules! slice_of_acts {
+    ($container:ty $(, $length:ident)?) => {
+        impl<A: 'static $(, const $length: usize)?> Children for $container {
+            type Set = WideSet;
+            type Index = usize;
+
+            #[inline]
+            fn count(&self) -> usize {
+                self.len()
+            }
+        }
+
+        impl<W, A: Act<W> $(, const $length: usize)?> Acts<W> for $container {
+            #[inline(always)]
+            fn run_at(&mut self, index: usize, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
+                self[index].run(world, cx)
+            }
+
+            #[inline]
+            fn cancel_at(&mut self, index: usize, world: &mut W, cx: &mut Cx<'_, W>) {
+                self[index].cancel(world, cx);
+            }
+
+            fn walk_at(&self, index: usize, walk: &mut Walk<'_, W>) -> Progress {
+                self[index].walk(walk)
+            }
+        }
+    };
+}
+slice_of_acts!(Vec<A>);
+slice_of_acts!([A; N], N);
+
+/// Calls `$each!` with the index and two type names of every element, for each length up to 16.
+macro_rules! for_each_tuple {
+    ($each:ident) => {
+        for_each_tuple!($each []
+            0 A0 B0, 1 A1 B1, 2 A2 B2, 3 A3 B3, 4 A4 B4, 5 A5 B5, 6 A6 B6, 7 A7 B7, 8 A8 B8, 9 A9 B9,
+            10 A10 B10, 11 A11 B11, 12 A12 B12, 13 A13 B13, 14 A14 B14, 15 A15 B15,);
+    };
+    ($each:ident [$($done:tt)*]) => {
+        $each!($($done)*);
+    };
+    ($each:ident [$($done:tt)*] $index:tt $first:ident $second:ident, $($rest:tt)*) => {
+        $each!($($done)*);
+        for_each_tuple!($each [$($done)* $index $first $second,] $($rest)*);
+    };
+}
+pub(crate) use for_each_tuple;
+
+macro_rules! tuple_of_acts {
+    ($($index:tt $act:ident $unused:ident,)*) => {
+        impl<$($act: 'static),*> Children for ($($act,)*) {
+            type Set = u16;
+            type Index = u8;
+
+            #[inline]
+            fn count(&self) -> usize {
+                <[usize]>::len(&[$($index),*])
+            }
+        }
+
+        #[allow(unused_variables, clippy::match_single_binding, reason = "the empty tuple has no child to call")]
+        impl<W, $($act: Act<W>),*> Acts<W> for ($($act,)*) {
+            #[inline(always)]
+            fn run_at(&mut self, index: usize, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
+                match index {
+                    $($index => self.$index.run(world, cx),)*
+                    _ => Step::Done,
+                }
+            }
+
+            #[inline]
+            fn cancel_at(&mut self, index: usize, world: &mut W, cx: &mut Cx<'_, W>) {
+                match index {
+                    $($index => self.$index.cancel(world, cx),)*
+                    _ => {}
+                }
+            }
+
+            fn walk_at(&self, index: usize, walk: &mut Walk<'_, W>) -> Progress {
+                match index {
+                    $($index => self.$index.walk(walk),)*
+                    _ => Progress::WEIGHTLESS,
+                }
+            }
+        }
+    };
+}
+for_each_tuple!(tuple_of_acts);

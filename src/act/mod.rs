@@ -1,0 +1,99 @@
+//! What an act is, and the parts that combinators are made from.
+
+mod boxed;
+mod children;
+mod cx;
+mod fork;
+mod pool;
+mod remote;
+mod slot;
+mod step;
+mod walk;
+
+pub use boxed::BoxAct;
+pub(crate) use children::for_each_tuple;
+pub use children::{Acts, Children};
+pub use cx::Cx;
+pub(crate) use cx::{Lift, request_spawn};
+pub use fork::Fork;
+pub(crate) use fork::Owed;
+pub(crate) use pool::Pools;
+pub use remote::Remote;
+pub use slot::Slot;
+pub(crate) use slot::Stage;
+pub(crate) use step::of_closure;
+pub use step::{IntoStep, Step, Suspension};
+pub use walk::{Progress, Walk};
+
+/// Work that can stop and go on later, in a world of type `W`.
+///
+/// Every `FnMut(&mut W, &mut Cx<W>) -> Step` that is `Clone` is an act, and so is one that returns
+/// `Result<Step, Error>`. Implement the trait for a leaf that needs [`cancel`](Act::cancel) or
+/// [`walk`](Act::walk), or for a combinator, which keeps its children in a [`Slot`] or a [`Fork`].
+///
+/// ```
+/// use cuetree::prelude::*;
+///
+/// /// Takes one step a tick, and sits down if it is stopped.
+/// #[derive(Clone)]
+/// struct March { taken: u32, steps: u32 }
+///
+/// impl Act<Vec<&'static str>> for March {
+///     fn run(&mut self, log: &mut Vec<&'static str>, _: &mut Cx<Vec<&'static str>>) -> Step {
+///         log.push("step");
+///         self.taken += 1;
+///         if self.taken == self.steps { Step::Done } else { Step::Continue }
+///     }
+///
+///     fn cancel(&mut self, log: &mut Vec<&'static str>, _: &mut Cx<Vec<&'static str>>) {
+///         log.push("sit");
+///     }
+///
+///     fn walk(&self, _: &mut Walk<Vec<&'static str>>) -> Progress {
+///         Progress::of(self.taken.into(), self.steps.into())
+///     }
+/// }
+///
+/// let (mut scheduler, mut log) = (Scheduler::new(), Vec::new());
+/// let march = scheduler.spawn(March { taken: 0, steps: 4 });
+/// scheduler.tick(&mut log, Duration::ZERO)?;
+/// assert_eq!(scheduler.progress(march), Some(0.25));
+/// scheduler.cancel(march, &mut log);
+/// assert_eq!(log, ["step", "sit"]);
+/// # Ok::<(), TickError>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an act for the world `{W}`",
+    label = "not an act",
+    note = "a closure needs typed parameters: `|world: &mut {W}, cx: &mut Cx<_>| Step::Done`",
+    note = "for a closure that takes only the world, use `call(..)`; for one that is not `Clone`, `unique(..)`"
+)]
+pub trait Act<W>: Clone + 'static {
+    /// Takes one step, and says when to be called next.
+    fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step;
+
+    /// Called once if the act has been run, has not ended, and never will be run again.
+    #[inline]
+    fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
+        let _ = (world, cx);
+    }
+
+    /// Says how far the act has come. A combinator walks each child and combines their answers.
+    ///
+    /// The weight must be the same before, while and after the act runs.
+    fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        let _ = walk;
+        Progress::UNSTARTED
+    }
+}
+
+impl<W, F, R> Act<W> for F
+where
+    F: FnMut(&mut W, &mut Cx<'_, W>) -> R + Clone + 'static,
+    R: IntoStep,
+{
+    #[inline]
+    fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        step::of_closure(self, world, cx)
+    }
+}

@@ -1,0 +1,86 @@
+//! Subtrees that share a budget for each tick.
+
+use std::time::Duration;
+
+use crate::act::{Act, Cx, Progress, Step, Walk};
+use crate::id::Name;
+use crate::runtime::{Budget, LaneId};
+
+/// A budget for each tick, which the subtrees put [`in_bucket`](super::ActExt::in_bucket) share.
+///
+/// Each call of a closure or a `call` in them is one turn. The subtrees take turns in rotation,
+/// after every other act that is due at that instant, and at least one turn is taken in each tick.
+/// Waits, tweens and handlers of messages take none. A long job asks
+/// [`cx.is_slice_spent()`](Cx::is_slice_spent). A skip has no budgets.
+///
+/// A bucket is known by its name, so it needs no setting up, and two with one name are one.
+///
+/// ```
+/// use cuetree::prelude::*;
+///
+/// let uploads = Bucket::count("uploads", 4);
+/// let (mut scheduler, mut uploaded) = (Scheduler::new(), 0);
+/// scheduler.spawn(repeat(200, call(|uploaded: &mut u32| *uploaded += 1)).in_bucket(&uploads));
+/// scheduler.tick(&mut uploaded, Duration::ZERO)?;
+/// scheduler.tick(&mut uploaded, Duration::ZERO)?;
+/// assert_eq!(uploaded, 8);
+/// # Ok::<(), TickError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bucket {
+    name: Name,
+    budget: Budget,
+}
+
+impl Bucket {
+    /// A bucket of `turns` turns a tick.
+    pub fn count(name: impl AsRef<str>, turns: u32) -> Self {
+        Self { name: Name::new(name), budget: Budget::Count(turns) }
+    }
+
+    /// A bucket of `time` a tick on the wall clock. How much gets done in a tick then differs from run to run.
+    pub fn time(name: impl AsRef<str>, time: Duration) -> Self {
+        Self { name: Name::new(name), budget: Budget::Time(time) }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct InBucket<A> {
+    act: A,
+    bucket: Bucket,
+    lane: Option<LaneId>,
+}
+
+impl<A> InBucket<A> {
+    pub(super) fn new(act: A, bucket: &Bucket) -> Self {
+        Self { act, bucket: bucket.clone(), lane: None }
+    }
+
+    fn close<W>(&mut self, cx: &mut Cx<'_, W>) {
+        if let Some(lane) = self.lane.take() {
+            cx.rt.close_lane(lane);
+        }
+    }
+}
+
+impl<W, A: Act<W>> Act<W> for InBucket<A> {
+    fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        let lane = *self.lane.get_or_insert_with(|| cx.rt.open_lane(&self.bucket.name, self.bucket.budget));
+        let outer = cx.scope.lane.replace(lane);
+        let step = self.act.run(world, cx);
+        cx.scope.lane = outer;
+        if step.outcome().is_some() {
+            self.close(cx);
+        }
+        step
+    }
+
+    fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
+        cx.stop(|cx| self.act.cancel(world, cx));
+        self.close(cx);
+    }
+
+    fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        self.act.walk(walk)
+    }
+}

@@ -1,0 +1,94 @@
+//! Using a thing that only one act may use at a time.
+
+use crate::act::{Act, Cx, Progress, Slot, Step, Walk};
+use crate::id::Name;
+use crate::runtime::{Cause, Command};
+
+#[derive(Clone, Copy)]
+enum Standing {
+    New,
+    InLine(u64),
+    Holding(u64),
+    /// An act around this one holds the thing.
+    Covered,
+    /// It has ended, or another took the thing.
+    Over,
+}
+
+#[derive(Clone)]
+pub(super) struct Exclusive<A> {
+    act: Slot<A>,
+    thing: Name,
+    takes_over: bool,
+    standing: Standing,
+}
+
+impl<A> Exclusive<A> {
+    pub(super) fn new(act: A, thing: &str, takes_over: bool) -> Self {
+        Self { act: Slot::new(act), thing: Name::new(thing), takes_over, standing: Standing::New }
+    }
+
+    fn leave<W>(&mut self, cx: &mut Cx<'_, W>) {
+        if let Standing::InLine(ticket) | Standing::Holding(ticket) =
+            std::mem::replace(&mut self.standing, Standing::Over)
+        {
+            cx.rt.unclaim(&self.thing, ticket);
+        }
+    }
+}
+
+impl<W, A: Act<W>> Act<W> for Exclusive<A> {
+    fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        match self.standing {
+            Standing::New if cx.rt.is_inside_holder(&self.thing) => self.standing = Standing::Covered,
+            Standing::New => {
+                let strand = cx.rt.strands.ensure(&mut cx.strand);
+                let ticket = cx.rt.claim(&self.thing, strand);
+                if cx.rt.holds(&self.thing, ticket) {
+                    self.standing = Standing::Holding(ticket);
+                    return self.run(world, cx);
+                }
+                self.standing = Standing::InLine(ticket);
+                if self.takes_over {
+                    cx.requests.push(Command::TakeOver(self.thing.clone(), ticket));
+                    return Step::YIELD;
+                }
+                return Step::on(Cause::Claim(ticket));
+            }
+            Standing::InLine(ticket) | Standing::Holding(ticket) if cx.rt.holds(&self.thing, ticket) => {
+                self.standing = Standing::Holding(ticket);
+                cx.rt.enter_claim(ticket);
+                let step = self.act.run(world, cx);
+                cx.rt.leave_claim();
+                if step.outcome().is_some() {
+                    self.leave(cx);
+                }
+                return step;
+            }
+            Standing::InLine(ticket) => {
+                if cx.rt.is_visiting() {
+                    // The thing was taken between its being granted and the act's start.
+                    cx.rt.return_to_line(&self.thing, ticket, cx.strand);
+                }
+                return Step::on(Cause::Claim(ticket));
+            }
+            Standing::Holding(_) => {
+                self.cancel(world, cx);
+                return Step::YIELD;
+            }
+            // Two loops that take a thing from each other must not keep the tick from ending.
+            Standing::Over => return if cx.rt.allows_one_more() { Step::Done } else { Step::Continue },
+            Standing::Covered => {}
+        }
+        self.act.run(world, cx)
+    }
+
+    fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
+        self.act.cancel(world, cx);
+        self.leave(cx);
+    }
+
+    fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        self.act.walk(walk)
+    }
+}

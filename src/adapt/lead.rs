@@ -1,0 +1,87 @@
+//! One act that leads, and something beside it that can cut it short.
+
+use std::time::Duration;
+
+use crate::act::{Act, Acts, Children, Cx, Fork, Progress, Step, Walk};
+use crate::error::Fault;
+
+/// Runs its children side by side, and ends when child `LEAD` does or any fails.
+#[derive(Clone)]
+pub(super) struct Lead<C: Children, const LEAD: usize>(Fork<C>);
+
+impl<C: Children, const LEAD: usize> Lead<C, LEAD> {
+    #[inline]
+    pub(super) fn new(children: C) -> Self {
+        Self(Fork::new(children))
+    }
+}
+
+impl<W, C: Acts<W>, const LEAD: usize> Act<W> for Lead<C, LEAD> {
+    #[inline]
+    fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        self.0.run(world, cx, |index, result| (index == LEAD || result.is_err()).then_some(result))
+    }
+
+    fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
+        self.0.cancel(world, cx);
+    }
+
+    fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        let counted = |(index, child): (usize, Progress)| if index == LEAD { child } else { Progress::WEIGHTLESS };
+        self.0.walk(walk).enumerate().map(counted).sum()
+    }
+}
+
+#[inline]
+pub(super) fn timeout<W>(act: impl Act<W>, limit: Duration) -> impl Act<W> {
+    Lead::<_, 0>::new((act, Deadline { limit, is_set: false }))
+}
+
+#[derive(Clone)]
+struct Deadline {
+    limit: Duration,
+    is_set: bool,
+}
+
+impl<W> Act<W> for Deadline {
+    #[inline]
+    fn run(&mut self, _: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        match std::mem::replace(&mut self.is_set, true) {
+            true => cx.fail(Fault::TimedOut(self.limit)),
+            false => cx.sleep_last(self.limit),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Guard<A: 'static, F> {
+    /// A fork, so that the look of each tick does not call an act that waits.
+    act: Lead<(A,), 0>,
+    condition: F,
+}
+
+impl<A, F> Guard<A, F> {
+    #[inline]
+    pub(super) fn new(act: A, condition: F) -> Self {
+        Self { act: Lead::new((act,)), condition }
+    }
+}
+
+impl<W, A: Act<W>, F: FnMut(&W) -> bool + Clone + 'static> Act<W> for Guard<A, F> {
+    #[inline]
+    fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        if cx.rt.is_visiting() || (self.condition)(world) {
+            return self.act.run(world, cx).and_each_tick();
+        }
+        self.act.cancel(world, cx);
+        Step::Done
+    }
+
+    fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
+        self.act.cancel(world, cx);
+    }
+
+    fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        self.act.walk(walk)
+    }
+}

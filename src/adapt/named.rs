@@ -1,0 +1,51 @@
+//! Names for the paths in errors.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use crate::act::{Act, Cx, Progress, Step, Walk};
+use crate::id::Name;
+
+/// The act that [`named`](super::ActExt::named) gives.
+#[must_use = "an act does nothing until it is spawned"]
+pub struct Named<W, A> {
+    act: A,
+    name: Name,
+    world: PhantomData<fn(&mut W)>,
+}
+
+impl<W, A> Named<W, A> {
+    pub(super) fn new(act: A, name: Name) -> Self {
+        Self { act, name, world: PhantomData }
+    }
+}
+
+impl<W, A: Clone> Clone for Named<W, A> {
+    fn clone(&self) -> Self {
+        Self::new(self.act.clone(), self.name.clone())
+    }
+}
+
+impl<W, A> fmt::Debug for Named<W, A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Named").field(&self.name).finish_non_exhaustive()
+    }
+}
+
+impl<W: 'static, A: Act<W>> Act<W> for Named<W, A> {
+    #[inline]
+    fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        match self.act.run(world, cx) {
+            Step::Failed(error) => Step::Failed(error.within(&self.name)),
+            step => step,
+        }
+    }
+
+    fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
+        self.act.cancel(world, cx);
+    }
+
+    fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        walk.named(&self.name, |walk| self.act.walk(walk))
+    }
+}

@@ -1,0 +1,32 @@
+//! Leaves that notice a skip.
+
+use crate::act::{Act, Cx, Progress, Step, Walk};
+use crate::runtime::{Cause, Command};
+
+/// Is done as soon as its task is being skipped.
+#[derive(Clone)]
+pub(super) struct UntilSkipped;
+
+impl<W> Act<W> for UntilSkipped {
+    #[inline]
+    fn run(&mut self, _: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        if cx.is_skipping() { Step::Done } else { Step::on(Cause::SkipSignal) }
+    }
+
+    fn walk(&self, _: &mut Walk<'_, W>) -> Progress {
+        Progress::WEIGHTLESS
+    }
+}
+
+/// Ends every skip that reaches it, and is never done.
+#[derive(Clone)]
+pub(super) struct StopSkips;
+
+impl<W> Act<W> for StopSkips {
+    fn run(&mut self, _: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        if cx.is_skipping() {
+            cx.requests.push(Command::EndSkip);
+        }
+        Step::on(Cause::SkipSignal)
+    }
+}

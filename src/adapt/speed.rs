@@ -1,0 +1,58 @@
+//! A subtree with a clock of its own.
+
+use crate::act::{Act, Cx, Progress, Step, Walk};
+use crate::runtime::ClockId;
+use crate::time::Speed;
+
+#[derive(Clone)]
+pub(super) struct AtSpeed<A> {
+    act: A,
+    speed: Speed,
+    clock: Option<ClockId>,
+}
+
+impl<A> AtSpeed<A> {
+    pub(super) fn new(act: A, speed: Speed) -> Self {
+        Self { act, speed, clock: None }
+    }
+
+    fn on_own_clock<W, T>(&mut self, cx: &mut Cx<'_, W>, inside: impl FnOnce(&mut A, &mut Cx<'_, W>) -> T) -> T {
+        let outer = cx.scope;
+        cx.scope.clock = *self.clock.get_or_insert_with(|| cx.rt.open_clock(cx.position, outer.clock, self.speed));
+        cx.scope.has_own_clock = true;
+        let result = inside(&mut self.act, cx);
+        cx.scope = outer;
+        result
+    }
+
+    fn close<W>(&mut self, cx: &mut Cx<'_, W>) {
+        if let Some(clock) = self.clock.take() {
+            // An alarm may still be set on it.
+            cx.rt.end_wait(cx.strand);
+            cx.rt.close_clock(clock);
+        }
+    }
+}
+
+impl<W, A: Act<W>> Act<W> for AtSpeed<A> {
+    fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        let step = self.on_own_clock(cx, |act, cx| act.run(world, cx));
+        if step.outcome().is_some() {
+            self.close(cx);
+        }
+        step
+    }
+
+    fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
+        self.on_own_clock(cx, |act, cx| cx.stop(|cx| act.cancel(world, cx)));
+        self.close(cx);
+    }
+
+    fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        let outer = walk.clock;
+        walk.clock = self.clock.unwrap_or(outer);
+        let progress = self.act.walk(walk);
+        walk.clock = outer;
+        progress
+    }
+}

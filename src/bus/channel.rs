@@ -1,0 +1,178 @@
+//! The messages of one type, and the readers that keep them alive.
+
+use std::any::Any;
+use std::cell::Cell;
+use std::collections::VecDeque;
+use std::fmt;
+use std::marker::PhantomData;
+use std::rc::Rc;
+
+use slab::Slab;
+
+use super::Stored;
+
+/// A buffer is shrunk when it is this many times larger than it has lately needed.
+const OVERSIZE: usize = 4;
+/// Buffers this small are not worth giving back, and keeping them spares rare messages an allocation.
+const KEPT_BYTES: usize = 16 * 1024;
+
+/// A cursor that reads every message of type `E` once, as slices. It is made for bulk traffic.
+///
+/// A reader stands outside the delivery order: it sees a message as soon as it is posted, and starts
+/// at the oldest one not yet delivered. Messages stay in memory until every reader has read them, so
+/// drop a reader that you no longer read. Clones share one position, which lets a loop's rounds
+/// carry on from one another.
+///
+/// ```
+/// use cuetree::prelude::*;
+///
+/// let mut scheduler = Scheduler::<()>::new();
+/// let hits = scheduler.reader::<u32>();
+/// scheduler.post_all([3_u32, 4]);
+/// assert_eq!(scheduler.read(&hits), [3, 4]);
+/// assert_eq!(scheduler.read(&hits), []);
+/// ```
+pub struct Reader<E> {
+    position: Rc<Position>,
+    message: PhantomData<fn() -> E>,
+}
+
+struct Position {
+    /// The index in the arena of the first unread message.
+    next: Cell<usize>,
+    /// Identifies the channel.
+    owner: Rc<()>,
+}
+
+impl<E> Clone for Reader<E> {
+    fn clone(&self) -> Self {
+        Self { position: self.position.clone(), message: PhantomData }
+    }
+}
+
+impl<E> fmt::Debug for Reader<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Reader<{}>", std::any::type_name::<E>())
+    }
+}
+
+pub(super) struct Channel<E> {
+    pub(super) messages: Vec<E>,
+    kept: Slab<E>,
+    readers: Vec<Rc<Position>>,
+    identity: Rc<()>,
+    /// The most messages held since the last `shrink`.
+    peak: usize,
+}
+
+impl<E> Default for Channel<E> {
+    fn default() -> Self {
+        Self { messages: Vec::new(), kept: Slab::new(), readers: Vec::new(), identity: Rc::new(()), peak: 0 }
+    }
+}
+
+impl<E> Channel<E> {
+    #[inline]
+    pub(super) fn get(&self, stored: Stored) -> &E {
+        match stored {
+            Stored::Arena(index) => &self.messages[index],
+            Stored::Kept(key) => &self.kept[key],
+        }
+    }
+
+    pub(super) fn reader(&mut self, start: usize) -> Reader<E> {
+        if self.readers.len() == self.readers.capacity() {
+            self.forget_dropped_readers();
+        }
+        let position = Rc::new(Position { next: Cell::new(start), owner: self.identity.clone() });
+        self.readers.push(position.clone());
+        Reader { position, message: PhantomData }
+    }
+
+    #[inline]
+    pub(super) fn read(&self, reader: &Reader<E>) -> &[E] {
+        assert!(Rc::ptr_eq(&reader.position.owner, &self.identity), "{reader:?} belongs to another scheduler");
+        &self.messages[reader.position.next.replace(self.messages.len())..]
+    }
+
+    fn forget_dropped_readers(&mut self) {
+        self.readers.retain(|position| Rc::strong_count(position) > 1);
+    }
+}
+
+pub(super) trait AnyChannel: Any {
+    fn untyped(&self, stored: Stored) -> &dyn Any;
+    fn keep(&mut self, stored: Stored) -> usize;
+    fn release(&mut self, key: usize);
+    /// Drops what is before both `undelivered` and every reader. Says whether any message is left.
+    fn trim(&mut self, undelivered: &mut usize) -> bool;
+    fn shrink(&mut self);
+}
+
+impl<E: Clone + 'static> AnyChannel for Channel<E> {
+    fn untyped(&self, stored: Stored) -> &dyn Any {
+        self.get(stored)
+    }
+
+    fn keep(&mut self, stored: Stored) -> usize {
+        self.kept.insert(self.get(stored).clone())
+    }
+
+    fn release(&mut self, key: usize) {
+        self.kept.remove(key);
+    }
+
+    fn trim(&mut self, undelivered: &mut usize) -> bool {
+        self.peak = self.peak.max(self.messages.len());
+        self.forget_dropped_readers();
+        let spent = self.readers.iter().map(|position| position.next.get()).fold(*undelivered, usize::min);
+        // Moving the rest to the front must not cost more than what it frees.
+        if 2 * spent >= self.messages.len() {
+            *undelivered -= spent;
+            self.readers.iter().for_each(|position| position.next.update(|next| next - spent));
+            self.messages.drain(..spent);
+        }
+        !self.messages.is_empty()
+    }
+
+    fn shrink(&mut self) {
+        let needed = std::mem::take(&mut self.peak).max(self.messages.len());
+        if is_oversized::<E>(self.messages.capacity(), needed) {
+            self.messages.shrink_to(needed);
+        }
+        if is_oversized::<E>(self.kept.capacity(), self.kept.len()) {
+            self.kept.shrink_to_fit();
+        }
+    }
+}
+
+fn is_oversized<T>(capacity: usize, needed: usize) -> bool {
+    capacity / OVERSIZE > needed && capacity.saturating_mul(size_of::<T>()) > KEPT_BYTES
+}
+
+/// A queue that remembers how long it has lately been, so that it can give memory back.
+pub(super) struct Queue<T> {
+    pub(super) items: VecDeque<T>,
+    peak: usize,
+}
+
+impl<T> Default for Queue<T> {
+    fn default() -> Self {
+        Self { items: VecDeque::new(), peak: 0 }
+    }
+}
+
+impl<T> Queue<T> {
+    #[inline]
+    pub(super) fn push(&mut self, item: T) {
+        self.items.push_back(item);
+        self.peak = self.peak.max(self.items.len());
+    }
+
+    pub(super) fn shrink(&mut self) {
+        let needed = std::mem::replace(&mut self.peak, self.items.len());
+        if is_oversized::<T>(self.items.capacity(), needed) {
+            self.items.shrink_to(needed);
+        }
+    }
+}

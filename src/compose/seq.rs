@@ -1,0 +1,83 @@
+//! One after another.
+
+use std::time::Duration;
+
+use crate::act::{Act, Acts, Children, Cx, Progress, Stage, Step, Walk};
+use crate::leaf::{Wait, wait};
+
+/// Runs the children of a tuple, an array or a `Vec` in order, each the moment the one before is done.
+///
+/// It fails as soon as a child does. Cancelling it cancels the child that is running. With no
+/// children, it is done at once.
+///
+/// ```
+/// use cuetree::prelude::*;
+///
+/// let say = |line| call(move |lines: &mut Vec<&str>| lines.push(line));
+/// let (mut scheduler, mut lines) = (Scheduler::new(), Vec::new());
+/// scheduler.spawn(seq((say("knock"), say("knock"), wait_ticks(1), say("who's there?"))));
+/// scheduler.tick(&mut lines, Duration::ZERO)?;
+/// assert_eq!(lines, ["knock", "knock"]);
+/// # Ok::<(), TickError>(())
+/// ```
+#[inline]
+pub fn seq<C: Children>(children: C) -> Seq<C> {
+    Seq { children, current: C::Index::default(), stage: Stage::New }
+}
+
+/// The act that [`seq`] gives.
+#[derive(Clone, Debug)]
+#[must_use = "an act does nothing until it is spawned"]
+pub struct Seq<C: Children> {
+    children: C,
+    current: C::Index,
+    stage: Stage,
+}
+
+impl<W, C: Acts<W>> Act<W> for Seq<C> {
+    #[inline]
+    fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        while self.current.into() < self.children.count() {
+            match self.stage.run(cx, |cx| self.children.run_at(self.current.into(), world, cx)) {
+                Step::Done => (self.current, self.stage) = (self.current + 1.into(), Stage::New),
+                step => return step,
+            }
+        }
+        Step::Done
+    }
+
+    fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
+        self.stage.cancel(cx, |cx| self.children.cancel_at(self.current.into(), world, cx));
+    }
+
+    fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        let stage = |index: usize| match index.cmp(&self.current.into()) {
+            std::cmp::Ordering::Less => Stage::Ended,
+            std::cmp::Ordering::Equal => self.stage,
+            std::cmp::Ordering::Greater => Stage::New,
+        };
+        (0..self.children.count()).map(|index| stage(index).walk(walk, |walk| self.children.walk_at(index, walk))).sum()
+    }
+}
+
+/// An act that starts after a delay.
+pub(super) type Delayed<A> = Seq<(Delay, A)>;
+
+pub(super) fn delayed<A: 'static>(delay: Duration, act: A) -> Delayed<A> {
+    seq((Delay(wait(delay)), act))
+}
+
+/// A wait that does not count towards progress.
+#[derive(Clone, Debug)]
+pub struct Delay(Wait);
+
+impl<W> Act<W> for Delay {
+    #[inline]
+    fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        self.0.run(world, cx)
+    }
+
+    fn walk(&self, _: &mut Walk<'_, W>) -> Progress {
+        Progress::WEIGHTLESS
+    }
+}

@@ -1,0 +1,160 @@
+//! Acts that are built from a value when they are reached.
+
+use crate::act::{Act, Cx, Progress, Slot, Step, Walk};
+use crate::error::Error;
+
+/// An act that has a value once it is done.
+pub(crate) trait Source {
+    type Value;
+
+    /// `None` if there is nothing to go on with.
+    fn value(&self) -> Option<&Self::Value>;
+
+    /// The progress of the whole. The act that is not built yet reserves a weight of 1.
+    fn combine(own: Progress, built: Option<Progress>) -> Progress {
+        [own, built.map_or(Progress::UNSTARTED, |built| built.weighted(1.0))].into_iter().sum()
+    }
+}
+
+pub(crate) fn then<W, S, A, B>(source: S, build: B) -> impl Act<W>
+where
+    S: Source + Act<W>,
+    A: Act<W>,
+    B: FnOnce(&S::Value) -> A + Clone + 'static,
+{
+    Then { source: Slot::new(source), build: Some(build), built: None }
+}
+
+#[derive(Clone)]
+struct Then<S, B, A> {
+    source: Slot<S>,
+    build: Option<B>,
+    built: Option<Slot<A>>,
+}
+
+impl<W, S, A, B> Act<W> for Then<S, B, A>
+where
+    S: Source + Act<W>,
+    A: Act<W>,
+    B: FnOnce(&S::Value) -> A + Clone + 'static,
+{
+    #[inline]
+    fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        if self.built.is_none() {
+            match self.source.run(world, cx) {
+                Step::Done => {}
+                step => return step,
+            }
+            self.built = self.source.act().value().zip(self.build.take()).map(|(value, build)| Slot::new(build(value)));
+        }
+        self.built.as_mut().map_or(Step::Done, |built| built.run(world, cx))
+    }
+
+    fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
+        match &mut self.built {
+            Some(built) => built.cancel(world, cx),
+            None => self.source.cancel(world, cx),
+        }
+    }
+
+    fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        S::combine(self.source.walk(walk), self.built.as_ref().map(|built| built.walk(walk)))
+    }
+}
+
+/// When it is reached, gets a value from the world, builds an act from that, and runs it.
+///
+/// `get` may change the world; `build` never sees it. The whole weighs 1, whatever is built.
+///
+/// ```
+/// use cuetree::prelude::*;
+///
+/// struct Boss { stunned_for: Duration }
+///
+/// let mut scheduler = Scheduler::new();
+/// scheduler.spawn(with(|boss: &mut Boss| boss.stunned_for, |&time| wait(time)));
+/// scheduler.tick(&mut Boss { stunned_for: Duration::from_secs(2) }, Duration::from_secs(2))?;
+/// assert!(scheduler.is_empty());
+/// # Ok::<(), TickError>(())
+/// ```
+#[inline]
+pub fn with<W, T: Clone + 'static, A: Act<W>>(
+    get: impl FnOnce(&mut W) -> T + Clone + 'static,
+    build: impl FnOnce(&T) -> A + Clone + 'static,
+) -> impl Act<W> {
+    then(Get { get: Some(get), value: None }, build)
+}
+
+#[derive(Clone)]
+struct Get<G, T> {
+    get: Option<G>,
+    value: Option<T>,
+}
+
+impl<W, T: Clone + 'static, G: FnOnce(&mut W) -> T + Clone + 'static> Act<W> for Get<G, T> {
+    #[inline]
+    fn run(&mut self, world: &mut W, _: &mut Cx<'_, W>) -> Step {
+        self.value = self.get.take().map(|get| get(world));
+        Step::Done
+    }
+
+    fn walk(&self, _: &mut Walk<'_, W>) -> Progress {
+        Progress::WEIGHTLESS
+    }
+}
+
+impl<G, T> Source for Get<G, T> {
+    type Value = T;
+
+    #[inline]
+    fn value(&self) -> Option<&T> {
+        self.value.as_ref()
+    }
+}
+
+pub(crate) fn or_else<W, A: Act<W>>(
+    act: impl Act<W>,
+    build: impl FnOnce(&Error) -> A + Clone + 'static,
+) -> impl Act<W> {
+    then(Catch { act: Slot::new(act), error: None }, build)
+}
+
+#[derive(Clone)]
+struct Catch<A> {
+    act: Slot<A>,
+    error: Option<Error>,
+}
+
+impl<W, A: Act<W>> Act<W> for Catch<A> {
+    #[inline]
+    fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        match self.act.run(world, cx) {
+            Step::Failed(error) => {
+                self.error = Some(error);
+                Step::Done
+            }
+            step => step,
+        }
+    }
+
+    fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
+        self.act.cancel(world, cx);
+    }
+
+    fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        self.act.walk(walk)
+    }
+}
+
+impl<A> Source for Catch<A> {
+    type Value = Error;
+
+    fn value(&self) -> Option<&Error> {
+        self.error.as_ref()
+    }
+
+    /// The fallback takes the failed act's place.
+    fn combine(own: Progress, built: Option<Progress>) -> Progress {
+        built.map_or(own, |built| built.weighted(own.weight()))
+    }
+}

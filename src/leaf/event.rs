@@ -1,0 +1,121 @@
+//! Leaves that wait for messages.
+
+use std::marker::PhantomData;
+
+use super::opaque_debug;
+use crate::act::{Act, Cx, Step};
+use crate::compose::{Source, then};
+
+/// Is done when the next message of type `E` is delivered.
+///
+/// ```
+/// use cuetree::prelude::*;
+///
+/// #[derive(Clone)]
+/// struct Chose(u32);
+///
+/// let (mut scheduler, mut door) = (Scheduler::new(), 0);
+/// scheduler.spawn(wait_event::<Chose>().then(|&Chose(n)| call(move |door: &mut u32| *door = n)));
+/// scheduler.post(Chose(3));
+/// scheduler.tick(&mut door, Duration::ZERO)?;
+/// assert_eq!(door, 3);
+/// # Ok::<(), TickError>(())
+/// ```
+#[inline]
+pub fn wait_event<E: Clone + 'static>() -> WaitEvent<E> {
+    WaitEvent { filter: None, message: PhantomData }
+}
+
+/// As [`wait_event`], for the next message that passes `filter`. The others do not wake the task.
+#[inline]
+pub fn wait_event_if<E: Clone + 'static, F: Fn(&E) -> bool + Clone + 'static>(filter: F) -> WaitEvent<E, F> {
+    WaitEvent { filter: Some(filter), message: PhantomData }
+}
+
+/// The act that [`wait_event`] and [`wait_event_if`] give.
+#[derive(Clone)]
+#[must_use = "an act does nothing until it is spawned"]
+pub struct WaitEvent<E, F = fn(&E) -> bool> {
+    filter: Option<F>,
+    message: PhantomData<fn(&E)>,
+}
+opaque_debug!(WaitEvent<E, F>);
+
+impl<E: Clone + 'static, F: Fn(&E) -> bool + Clone + 'static> WaitEvent<E, F> {
+    /// Goes on, at the same instant, with an act built from the message.
+    pub fn then<W, A: Act<W>>(self, build: impl FnOnce(&E) -> A + Clone + 'static) -> impl Act<W> {
+        then(Keep(self, None), build)
+    }
+}
+
+impl<W, E: Clone + 'static, F: Fn(&E) -> bool + Clone + 'static> Act<W> for WaitEvent<E, F> {
+    #[inline]
+    fn run(&mut self, _: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        match &self.filter {
+            _ if cx.event::<E>().is_some() => Step::Done,
+            Some(filter) => cx.suspend_on_event_if(filter.clone()),
+            None => cx.suspend_on_event::<E>(),
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Keep<E, F>(WaitEvent<E, F>, Option<E>);
+
+impl<W, E: Clone + 'static, F: Fn(&E) -> bool + Clone + 'static> Act<W> for Keep<E, F> {
+    fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        self.1 = cx.event().cloned();
+        self.0.run(world, cx)
+    }
+}
+
+impl<E, F> Source for Keep<E, F> {
+    type Value = E;
+
+    fn value(&self) -> Option<&E> {
+        self.1.as_ref()
+    }
+}
+
+/// Calls `handler` for every message of type `E`, and never ends.
+///
+/// While its task is paused, the messages are kept for it. For bulk traffic, a
+/// [`Reader`](crate::Reader) is faster.
+#[inline]
+pub fn each_event<W, E: Clone + 'static>(handler: impl FnMut(&mut W, &E) + Clone + 'static) -> impl Act<W> {
+    EachEvent(handler, PhantomData)
+}
+
+#[derive(Clone)]
+struct EachEvent<E, F>(F, PhantomData<fn(&E)>);
+
+impl<W, E: Clone + 'static, F: FnMut(&mut W, &E) + Clone + 'static> Act<W> for EachEvent<E, F> {
+    #[inline]
+    fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        if let Some(event) = cx.event() {
+            (self.0)(world, event);
+        }
+        cx.suspend_on_each_event::<E>()
+    }
+}
+
+/// As [`each_event`], with the context too. The handler gets a clone of each message.
+#[inline]
+pub fn each_event_cx<W, E: Clone + 'static>(
+    handler: impl FnMut(&mut W, &E, &mut Cx<'_, W>) + Clone + 'static,
+) -> impl Act<W> {
+    EachEventCx(handler, PhantomData)
+}
+
+#[derive(Clone)]
+struct EachEventCx<E, F>(F, PhantomData<fn(&E)>);
+
+impl<W, E: Clone + 'static, F: FnMut(&mut W, &E, &mut Cx<'_, W>) + Clone + 'static> Act<W> for EachEventCx<E, F> {
+    #[inline]
+    fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        if let Some(event) = cx.event().cloned() {
+            (self.0)(world, &event, cx);
+        }
+        cx.suspend_on_each_event::<E>()
+    }
+}

@@ -1,0 +1,86 @@
+//! A cooperative coroutine runtime for games.
+//!
+//! An [`Act`] is work that can stop and go on later. [`seq`], [`para`] and [`race`] compose acts into
+//! trees, and a [`Scheduler`] runs the trees on the time that your game loop gives it. A tree is a
+//! plain value, so it tells the same story at any frame rate, and can be skipped to its true end.
+//!
+//! ```
+//! use cuetree::prelude::*;
+//!
+//! #[derive(Default)]
+//! struct Game { input_locked: bool, x: f32 }
+//!
+//! #[derive(Clone)]
+//! struct AnyKey;
+//!
+//! let scene = seq((
+//!     call(|game: &mut Game| game.input_locked = true),
+//!     race((wait(Duration::from_secs(3)), wait_event::<AnyKey>())),
+//!     tween(|game: &mut Game| &mut game.x, 40.0, Duration::from_secs(2)),
+//! ))
+//! .finally(|game: &mut Game, _: Outcome| game.input_locked = false);
+//!
+//! let (mut scheduler, mut game) = (Scheduler::new(), Game::default());
+//! scheduler.spawn(scene);
+//! while !scheduler.is_empty() {
+//!     scheduler.tick(&mut game, Duration::from_millis(16))?;
+//! }
+//! assert!(game.x == 40.0 && !game.input_locked);
+//! # Ok::<(), TickError>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | do something | a closure, [`call`], [`try_call`], [`emit`], [`tween`], [`during`] |
+//! | wait | [`wait`], [`wait_ticks`], [`until`], [`wait_event`], [`each_event`], [`wait_for`], [`load`], [`join`] |
+//! | compose | [`seq`], [`para`], [`race`], [`select`], [`if_else`], [`with`], [`timeline`], [`stagger`], [`Graph`] |
+//! | loop | [`repeat`], [`repeat_while`], [`forever`], [`retry`] |
+//! | clean up, time out, guard, name, box | the methods of [`ActExt`] |
+//! | spawn, cancel, pause, skip, post | [`Scheduler`]; inside an act, [`Cx`]; from game code, [`Remote`] |
+//! | write a leaf or a combinator | [`Act`], [`Slot`], [`Fork`] |
+
+mod act;
+mod adapt;
+mod bus;
+mod compose;
+mod error;
+mod graph;
+mod id;
+mod leaf;
+pub mod limits;
+mod plan;
+mod resource;
+mod runtime;
+mod scheduler;
+mod store;
+mod sync;
+mod time;
+mod tween;
+
+pub use act::{Act, Acts, BoxAct, Children, Cx, Fork, IntoStep, Progress, Remote, Slot, Step, Suspension, Walk};
+pub use adapt::{ActExt, Bucket, Named};
+pub use bus::{Reader, SendError, Sender};
+pub use compose::*;
+pub use error::{BoxError, Error, Fault, Outcome, TickError};
+pub use graph::{Graph, Node};
+pub use id::{Group, Name, Target, TaskId};
+pub use leaf::*;
+pub use plan::{NodeId, NodeRef, Plan, PlanError};
+pub use resource::{Loading, Resolver, ResourceHandle, ResourceSettled, ResourceState};
+pub use scheduler::{Scheduler, SkipReport, Skipped};
+pub use time::Speed;
+pub use tween::{Lerp, Linear, Tween, during, ease, tween};
+
+/// What most programs need: `use cuetree::prelude::*`.
+pub mod prelude {
+    pub use std::time::Duration;
+
+    pub use crate::{
+        Act, ActExt, BoxAct, Bucket, Cx, Error, Fault, Fork, Graph, Group, Outcome, Para, PlanError, Progress, Race,
+        Reader, Remote, Resolver, ResourceHandle, ResourceSettled, ResourceState, Scheduler, Sender, Seq, SkipReport,
+        Skipped, Slot, Speed, Step, TaskId, TickError, Walk, call, call_cx, during, each_event, each_event_cx, ease,
+        emit, forever, if_else, join, load, nothing, para, race, repeat, repeat_while, retry, retry_forever, select,
+        seq, stagger, timeline, try_call, tween, unique, until, wait, wait_event, wait_event_if, wait_for, wait_ticks,
+        with,
+    };
+}

@@ -1,0 +1,167 @@
+//! The two ends of a resource.
+
+use std::fmt;
+
+use smallvec::SmallVec;
+
+use super::watch::{Mailbox, Watched};
+use crate::error::{BoxError, Error, Fault};
+use crate::id::Name;
+use crate::sync::{Arc, Mutex, OnceLock, lock};
+
+/// Where a resource stands. Once it is ready or failed, it stays so.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ResourceState {
+    /// Not settled yet.
+    Pending,
+    /// It has its value.
+    Ready,
+    /// It will never have one.
+    Failed,
+}
+
+/// The message that a scheduler posts when a resource that it had a waiter for has settled.
+#[derive(Clone, Debug)]
+pub struct ResourceSettled {
+    /// The resource's name.
+    pub name: Name,
+    /// Whether it is ready, or why it failed.
+    pub result: Result<(), Error>,
+}
+
+/// A scheduler's mailbox, and the number of its watch on this resource.
+pub(super) type Watchers = SmallVec<[(Arc<Mailbox>, u32); 1]>;
+
+pub(super) struct Resource<T> {
+    name: Name,
+    result: OnceLock<Result<T, Error>>,
+    pub(super) watchers: Mutex<Watchers>,
+}
+
+impl<T> Watched for Resource<T> {
+    fn watchers(&self) -> &Mutex<Watchers> {
+        &self.watchers
+    }
+
+    fn name_if_pending(&self) -> Option<Name> {
+        self.result.get().is_none().then(|| self.name.clone())
+    }
+
+    fn announcement(&self) -> ResourceSettled {
+        let result = self.result.get().expect("a letter is sent only after the result is written");
+        ResourceSettled { name: self.name.clone(), result: result.as_ref().map(drop).map_err(Error::clone) }
+    }
+}
+
+/// A shared view of a value that may not have arrived yet.
+///
+/// ```
+/// use cuetree::prelude::*;
+///
+/// let (level, resolver) = ResourceHandle::pending("level");
+/// let mut scheduler = Scheduler::<()>::new();
+/// scheduler.spawn(wait_for(level.clone()));
+/// scheduler.tick(&mut (), Duration::ZERO)?;
+/// assert_eq!(level.state(), ResourceState::Pending);
+///
+/// std::thread::spawn(move || resolver.resolve("castle")).join().unwrap();
+/// scheduler.tick(&mut (), Duration::ZERO)?;
+/// assert!(scheduler.is_empty());
+/// assert_eq!(level.get(), Some(&"castle"));
+/// # Ok::<(), TickError>(())
+/// ```
+pub struct ResourceHandle<T>(pub(super) Arc<Resource<T>>);
+
+impl<T> ResourceHandle<T> {
+    /// A pending resource, and the one resolver that can settle it. Errors give `name`.
+    pub fn pending(name: impl AsRef<str>) -> (Self, Resolver<T>) {
+        let resource = Arc::new(Resource {
+            name: Name::new(name),
+            result: OnceLock::new(),
+            watchers: Mutex::new(Watchers::new()),
+        });
+        (Self(resource.clone()), Resolver(resource))
+    }
+
+    /// The name that it was given.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The value, once it is ready.
+    #[inline]
+    pub fn get(&self) -> Option<&T> {
+        self.0.result.get()?.as_ref().ok()
+    }
+
+    /// Why it failed, once it has. The cause is a [`Fault::Resource`].
+    #[inline]
+    pub fn error(&self) -> Option<&Error> {
+        self.0.result.get()?.as_ref().err()
+    }
+
+    /// Whether it is pending, ready or failed.
+    #[inline]
+    pub fn state(&self) -> ResourceState {
+        match self.0.result.get() {
+            None => ResourceState::Pending,
+            Some(Ok(_)) => ResourceState::Ready,
+            Some(Err(_)) => ResourceState::Failed,
+        }
+    }
+}
+
+impl<T> Clone for ResourceHandle<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T> fmt::Debug for ResourceHandle<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ResourceHandle").field("name", &self.name()).field("state", &self.state()).finish()
+    }
+}
+
+/// Settles one resource, from any thread. Dropped unused, it fails the resource.
+#[must_use = "a resolver that is dropped fails its resource"]
+pub struct Resolver<T>(Arc<Resource<T>>);
+
+impl<T> Resolver<T> {
+    /// Makes the resource ready. Its waiters wake at the first instant of the next tick.
+    pub fn resolve(self, value: T) {
+        self.settle(Ok(value));
+    }
+
+    /// Fails the resource, and with it the acts that wait for it.
+    pub fn fail(self, error: impl Into<BoxError>) {
+        self.settle_failed(Error::new(error));
+    }
+
+    fn settle_failed(&self, cause: Error) {
+        self.settle(Err(Fault::Resource { name: self.0.name.clone(), cause }.into()));
+    }
+
+    fn settle(&self, result: Result<T, Error>) {
+        if self.0.result.set(result).is_ok() {
+            let watchers = std::mem::take(&mut *lock(&self.0.watchers));
+            for (mailbox, watch) in watchers {
+                mailbox.send(watch);
+            }
+        }
+    }
+}
+
+impl<T> Drop for Resolver<T> {
+    fn drop(&mut self) {
+        if self.0.result.get().is_none() {
+            self.settle_failed(Fault::Abandoned.into());
+        }
+    }
+}
+
+impl<T> fmt::Debug for Resolver<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Resolver").field("name", &self.0.name).finish()
+    }
+}

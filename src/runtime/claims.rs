@@ -1,0 +1,133 @@
+//! Who holds each exclusive thing, and who is in line for it.
+
+use std::collections::VecDeque;
+
+use super::Runtime;
+use crate::id::Name;
+use crate::store::{Map, State, StrandId};
+
+#[derive(Clone, Copy)]
+struct Claim {
+    ticket: u64,
+    strand: StrandId,
+}
+
+#[derive(Default)]
+pub(super) struct Claims {
+    /// The holder first, then the waiters in the order they came. Never empty.
+    lines: Map<Name, VecDeque<Claim>>,
+    /// Emptied lines, for their buffers.
+    spare: Vec<VecDeque<Claim>>,
+    tickets: u64,
+    /// The tickets of the holders around the act that is being called.
+    entered: Vec<u64>,
+    is_visiting: bool,
+}
+
+impl Claims {
+    pub(super) fn leave_all(&mut self) {
+        self.entered.clear();
+    }
+}
+
+impl Runtime {
+    /// Joins the line for `thing`, and gives the ticket.
+    pub(crate) fn claim(&mut self, thing: &Name, strand: StrandId) -> u64 {
+        let Claims { lines, spare, tickets, .. } = &mut self.claims;
+        *tickets += 1;
+        let claim = Claim { ticket: *tickets, strand };
+        lines.entry(thing.clone()).or_insert_with(|| spare.pop().unwrap_or_default()).push_back(claim);
+        claim.ticket
+    }
+
+    /// Puts a displaced ticket back among the waiters, in its old place.
+    pub(crate) fn return_to_line(&mut self, thing: &str, ticket: u64, strand: StrandId) {
+        if let Some(line) = self.claims.lines.get_mut(thing) {
+            let place = 1 + line.iter().skip(1).take_while(|claim| claim.ticket < ticket).count();
+            line.insert(place, Claim { ticket, strand });
+        }
+    }
+
+    fn holder(&self, thing: &str) -> Option<Claim> {
+        self.claims.lines.get(thing)?.front().copied()
+    }
+
+    pub(crate) fn holds(&self, thing: &str, ticket: u64) -> bool {
+        self.holder(thing).is_some_and(|holder| holder.ticket == ticket)
+    }
+
+    pub(crate) fn enter_claim(&mut self, ticket: u64) {
+        self.claims.entered.push(ticket);
+    }
+
+    pub(crate) fn leave_claim(&mut self) {
+        self.claims.entered.pop();
+    }
+
+    /// Whether an act around the one being called holds `thing`.
+    pub(crate) fn is_inside_holder(&self, thing: &str) -> bool {
+        self.holder(thing).is_some_and(|holder| self.claims.entered.contains(&holder.ticket))
+    }
+
+    /// Where `ticket` stands in `line`, in which the waiters' tickets ascend.
+    fn place_in(line: &mut VecDeque<Claim>, ticket: u64) -> Option<usize> {
+        let holder = line.pop_front()?;
+        let place = line.binary_search_by_key(&ticket, |claim| claim.ticket).ok().map(|waiter| waiter + 1);
+        line.push_front(holder);
+        place.or((holder.ticket == ticket).then_some(0))
+    }
+
+    /// Leaves the line. If `ticket` held the thing, the next in line gets it at this instant.
+    pub(crate) fn unclaim(&mut self, thing: &str, ticket: u64) {
+        let Some(line) = self.claims.lines.get_mut(thing) else { return };
+        let Some(place) = Self::place_in(line, ticket) else { return };
+        line.remove(place);
+        match line.front().copied() {
+            Some(next) if place == 0 => self.grant(next),
+            Some(_) => {}
+            None => self.claims.spare.extend(self.claims.lines.remove(thing)),
+        }
+    }
+
+    fn grant(&mut self, claim: Claim) {
+        let strand = &mut self.strands[claim.strand];
+        if (strand.state, strand.key) == (State::Claiming, claim.ticket) {
+            strand.state = State::Granted;
+            self.strands.link(self.line.released, claim.strand);
+        }
+    }
+
+    /// Puts `ticket` in the holder's place, and lays the route to the act that it displaced. Gives
+    /// that act's task, which is then to be visited.
+    ///
+    /// A visit is a call out of turn, even of a paused task, in which each fork calls only the child
+    /// on the route. The displaced act finds that it no longer holds the thing, and cleans up.
+    pub(crate) fn take_over(&mut self, thing: &str, ticket: u64) -> Option<usize> {
+        let line = self.claims.lines.get_mut(thing)?;
+        let place = Self::place_in(line, ticket).filter(|&place| place > 0)?;
+        let taker = line.remove(place)?;
+        let displaced = std::mem::replace(line.front_mut()?, taker);
+        self.route.extend(self.strands.ancestry(displaced.strand));
+        self.route.pop().map(|position| position as usize)
+    }
+
+    pub(crate) fn is_visiting(&self) -> bool {
+        self.claims.is_visiting
+    }
+
+    pub(crate) fn set_visiting(&mut self, is_visiting: bool) {
+        self.claims.is_visiting = is_visiting;
+    }
+
+    /// Has a strand that was visited called again after the tasks that are due, to carry on in turn.
+    pub(crate) fn call_back(&mut self, id: StrandId) {
+        if self.strands[id].state != State::Held {
+            self.end_leaf_wait(id);
+        }
+        if self.strands[id].state == State::Idle {
+            self.strands[id].state = State::Granted;
+        }
+        self.strands.unlink(id);
+        self.strands.link(self.line.released, id);
+    }
+}

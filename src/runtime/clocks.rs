@@ -1,0 +1,153 @@
+//! The clocks of tasks and subtrees, and timers set on them.
+//!
+//! Most tasks read the timeline's clock. One that has been paused, sped up or skipped has its own,
+//! measured against that; a subtree's is measured against the clock around it.
+
+use slab::Slab;
+
+use super::{Flags, Runtime};
+use crate::id::TaskId;
+use crate::store::{Manner, Map, State, StrandId};
+use crate::time::{LocalClock, Speed};
+
+/// A subtree's clock, or the task's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct ClockId(u32);
+
+impl ClockId {
+    pub(crate) const TASK: Self = Self(0);
+
+    fn subtree(self) -> Option<usize> {
+        (self.0 as usize).checked_sub(1)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Clocks {
+    tasks: Map<TaskId, LocalClock>,
+    /// Each with the clock around it.
+    subtrees: Slab<(LocalClock, ClockId)>,
+    /// The deadlines, on their own clocks, of timers that are paused or run at another speed. A
+    /// timer's `subject` is its key here plus one.
+    deadlines: Slab<(ClockId, u64)>,
+}
+
+impl Clocks {
+    pub(super) fn forget(&mut self, task: TaskId) {
+        self.tasks.remove(&task);
+    }
+}
+
+impl Runtime {
+    #[inline]
+    pub(crate) fn is_on_timeline(&self, position: usize, clock: ClockId) -> bool {
+        clock == ClockId::TASK && !self.tasks.flags(position).has(Flags::CLOCKED)
+    }
+
+    /// What a clock reads at `instant` of the timeline.
+    #[inline]
+    pub(crate) fn read_clock(&self, position: usize, clock: ClockId, instant: u64) -> u64 {
+        if self.is_on_timeline(position, clock) { instant } else { self.read_local(position, clock, instant) }
+    }
+
+    #[cold]
+    pub(crate) fn read_local(&self, position: usize, clock: ClockId, instant: u64) -> u64 {
+        match clock.subtree().and_then(|key| self.clocks.subtrees.get(key)) {
+            Some((own, outer)) => own.read(self.read_local(position, *outer, instant)),
+            None => self.task_clock(position).read(instant),
+        }
+    }
+
+    fn task_clock(&self, position: usize) -> LocalClock {
+        self.clocks.tasks.get(&self.tasks[position].id).copied().unwrap_or_default()
+    }
+
+    /// The instant of the timeline, not before now, at which a clock reaches `deadline`.
+    pub(crate) fn instant_of(&self, position: usize, clock: ClockId, deadline: u64) -> u64 {
+        match clock.subtree().and_then(|key| self.clocks.subtrees.get(key)) {
+            Some((own, outer)) => self.instant_of(position, *outer, own.reaches(deadline)),
+            None => self.task_clock(position).reaches(deadline).max(self.line.clock.now),
+        }
+    }
+
+    pub(crate) fn open_clock(&mut self, position: usize, outer: ClockId, speed: Speed) -> ClockId {
+        let now = self.read_clock(position, outer, self.line.clock.now);
+        ClockId(self.clocks.subtrees.insert((LocalClock::new(now, now, speed), outer)) as u32 + 1)
+    }
+
+    pub(crate) fn close_clock(&mut self, clock: ClockId) {
+        if let Some(key) = clock.subtree() {
+            self.clocks.subtrees.try_remove(key);
+        }
+    }
+
+    pub(super) fn task_speed(&self, position: usize) -> Speed {
+        self.task_clock(position).speed()
+    }
+
+    /// Lets a task's clock run on from where it stands, at `speed`.
+    pub(super) fn set_task_speed(&mut self, position: usize, speed: Speed) {
+        let now = self.line.clock.now;
+        let clock = LocalClock::new(now, self.task_clock(position).read(now), speed);
+        let task = &mut self.tasks[position];
+        task.flags.set(Flags::CLOCKED | Flags::NOTED, true);
+        self.clocks.tasks.insert(task.id, clock);
+    }
+
+    #[inline]
+    pub(super) fn set_timer(&mut self, position: usize, id: StrandId, nanos: u64, clock: ClockId, manner: Manner) {
+        (self.strands[id].manner, self.strands[id].subject) = (manner, 0);
+        if self.is_on_timeline(position, clock) {
+            self.line.timers.insert(&mut self.strands, id, self.line.clock.now.saturating_add(nanos));
+        } else {
+            let deadline = self.read_local(position, clock, self.line.clock.now).saturating_add(nanos);
+            self.strands[id].subject = self.clocks.deadlines.insert((clock, deadline)) as u32 + 1;
+            self.restart_timer(position, id);
+        }
+    }
+
+    /// A timer's clock, and its deadline there.
+    pub(crate) fn local_deadline(&self, id: StrandId) -> (ClockId, u64) {
+        match self.strands[id].subject {
+            0 => (ClockId::TASK, self.strands[id].key),
+            subject => self.clocks.deadlines[subject as usize - 1],
+        }
+    }
+
+    /// Takes a timer off the timeline, before its task's clock changes.
+    pub(super) fn stop_timer(&mut self, id: StrandId) {
+        if self.strands[id].subject == 0 {
+            self.strands[id].subject = self.clocks.deadlines.insert(self.local_deadline(id)) as u32 + 1;
+        }
+        self.strands.unlink(id);
+        self.strands[id].state = State::Timer;
+    }
+
+    pub(super) fn restart_timer(&mut self, position: usize, id: StrandId) {
+        let (clock, deadline) = self.local_deadline(id);
+        let instant = self.instant_of(position, clock, deadline);
+        self.line.timers.insert(&mut self.strands, id, instant);
+    }
+
+    pub(super) fn forget_local_deadline(&mut self, id: StrandId) {
+        if let Some(key) = std::mem::take(&mut self.strands[id].subject).checked_sub(1) {
+            self.clocks.deadlines.remove(key as usize);
+        }
+    }
+
+    /// A timer with a local deadline has fired. If nothing has read its clocks at this instant yet,
+    /// they are held to that deadline.
+    pub(super) fn reach_local_deadline(&mut self, id: StrandId, first_at_instant: bool) {
+        let (mut clock, mut deadline) = self.local_deadline(id);
+        self.forget_local_deadline(id);
+        if !first_at_instant {
+            return;
+        }
+        while let Some((own, outer)) = clock.subtree().and_then(|key| self.clocks.subtrees.get_mut(key)) {
+            (clock, deadline) = (*outer, own.pin(deadline));
+        }
+        if let Some(own) = self.clocks.tasks.get_mut(&self.tasks[self.strands.task_position(id)].id) {
+            own.pin(deadline);
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! Pauses, speeds and groups.
+//!
+//! All three work by freezing a task, which takes its waits off the timeline and stops its clock,
+//! and thawing it again under the new settings.
+
+use std::collections::BTreeSet;
+
+use smallvec::SmallVec;
+
+use super::{Flags, Pass, Runtime};
+use crate::id::{Group, Target, TaskId};
+use crate::store::{IndexSet, Map, State, StrandId};
+use crate::time::Speed;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Change {
+    Pause,
+    Resume,
+    /// A pause that ends by itself after this many nanoseconds.
+    Hold(u64),
+    Release,
+    Speed(Speed),
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Setting {
+    paused: bool,
+    holds: u32,
+    speed: Speed,
+}
+
+#[derive(Default)]
+pub(super) struct Controls {
+    /// Only those that differ from the default, so a group that is gone leaves nothing.
+    settings: Map<Target, Setting>,
+    groups: Map<TaskId, SmallVec<[Group; 1]>>,
+    members: Map<Group, BTreeSet<TaskId>>,
+    /// For each paused task, the serial of the first message posted in its pause.
+    paused_since: Map<TaskId, u64>,
+    holds_asked: u64,
+}
+
+impl Controls {
+    pub(super) fn groups_of(&self, task: TaskId) -> &[Group] {
+        self.groups.get(&task).map_or(&[], |groups| groups)
+    }
+
+    /// The task itself and its groups.
+    fn targets_of(&self, task: TaskId) -> impl Iterator<Item = Target> {
+        self.groups_of(task).iter().map(|&group| group.into()).chain([task.into()])
+    }
+
+    /// The targets whose pause keeps `task` from running.
+    pub(super) fn pausers_of(&self, task: TaskId) -> impl Iterator<Item = Target> {
+        let pauses = |setting: &Setting| setting.paused || setting.holds > 0;
+        self.targets_of(task).filter(move |target| self.settings.get(target).is_some_and(pauses))
+    }
+
+    fn speed_of(&self, task: TaskId) -> Speed {
+        let speeds = self.targets_of(task).filter_map(|target| self.settings.get(&target));
+        speeds.fold(Speed::NORMAL, |speed, setting| speed * setting.speed)
+    }
+
+    pub(super) fn forget(&mut self, task: TaskId) {
+        self.settings.remove(&task.into());
+        self.paused_since.remove(&task);
+        for group in self.groups.remove(&task).into_iter().flatten() {
+            if self.members.get_mut(&group).is_some_and(|members| members.remove(&task) && members.is_empty()) {
+                self.members.remove(&group);
+            }
+        }
+    }
+}
+
+impl Runtime {
+    /// The live tasks that `target` names, in spawn order.
+    pub(crate) fn tasks_of(&self, target: Target) -> SmallVec<[TaskId; 4]> {
+        match target {
+            Target::Task(id) => self.tasks.position(id).map(|_| id).into_iter().collect(),
+            Target::Group(group) => self.controls.members.get(&group).into_iter().flatten().copied().collect(),
+        }
+    }
+
+    pub(crate) fn is_paused(&self, target: Target) -> bool {
+        match target {
+            Target::Task(id) => self.controls.pausers_of(id).next().is_some(),
+            Target::Group(_) => self.controls.settings.get(&target).is_some_and(|own| own.paused || own.holds > 0),
+        }
+    }
+
+    pub(crate) fn add_to_group(&mut self, group: Group, id: TaskId) {
+        if let Some(position) = self.tasks.position(id)
+            && self.controls.members.entry(group).or_default().insert(id)
+        {
+            self.controls.groups.entry(id).or_default().push(group);
+            self.tasks[position].flags.set(Flags::NOTED, true);
+            self.on_line_of(position, |runtime| runtime.apply_settings(position));
+        }
+    }
+
+    pub(crate) fn change(&mut self, target: Target, change: Change) {
+        let tasks = self.tasks_of(target);
+        if tasks.is_empty() && matches!(target, Target::Task(_)) {
+            return;
+        }
+        let setting = self.controls.settings.entry(target).or_default();
+        match change {
+            Change::Pause => setting.paused = true,
+            Change::Resume => setting.paused = false,
+            Change::Speed(speed) => setting.speed = speed,
+            Change::Release => setting.holds = setting.holds.saturating_sub(1),
+            Change::Hold(0) => {}
+            Change::Hold(nanos) => {
+                setting.holds += 1;
+                self.controls.holds_asked += 1;
+                self.line.holds.insert((self.line.clock.now.saturating_add(nanos), self.controls.holds_asked), target);
+            }
+        }
+        if *setting == Setting::default() {
+            self.controls.settings.remove(&target);
+        }
+        for id in tasks {
+            if let Some(position) = self.tasks.position(id) {
+                self.tasks[position].flags.set(Flags::NOTED, true);
+                self.on_line_of(position, |runtime| runtime.apply_settings(position));
+            }
+        }
+    }
+
+    /// Ends the timed pauses that are over at `now`. Says whether there were any.
+    pub(super) fn end_holds(&mut self, now: u64) -> bool {
+        let before = self.line.holds.len();
+        while let Some(hold) = self.line.holds.first_entry().filter(|hold| hold.key().0 <= now) {
+            let target = hold.remove();
+            self.change(target, Change::Release);
+        }
+        self.line.holds.len() < before
+    }
+
+    /// Brings a task in line with its own and its groups' settings.
+    pub(super) fn apply_settings(&mut self, position: usize) {
+        let id = self.tasks[position].id;
+        let undelivered = self.bus.undelivered();
+        if self.controls.pausers_of(id).next().is_some() {
+            self.controls.paused_since.entry(id).or_insert(undelivered.end);
+        } else if let Some(since) = self.controls.paused_since.remove(&id) {
+            self.deafen(position, since..undelivered.end, true);
+        }
+
+        let paused = self.controls.pausers_of(id).any(|pauser| !self.overrides_pause(position, pauser));
+        let speed = self.controls.speed_of(id);
+        if paused || speed != self.task_speed(position) {
+            self.freeze(position);
+        }
+        if !paused {
+            self.thaw(position, speed);
+        }
+    }
+
+    pub(super) fn for_each_strand(&mut self, position: usize, mut each: impl FnMut(&mut Self, StrandId)) {
+        let mut found = std::mem::take(&mut self.waits.scratch);
+        self.strands.collect(self.tasks[position].strand, &mut found);
+        found.drain(..).for_each(|id| each(self, id));
+        self.waits.scratch = found;
+    }
+
+    pub(super) fn freeze(&mut self, position: usize) {
+        if self.tasks[position].flags.has(Flags::FROZEN) {
+            return;
+        }
+        self.tasks[position].flags.set(Flags::FROZEN, true);
+        self.unschedule(position);
+        self.for_each_strand(position, |runtime, id| {
+            runtime.strands[id].paused = true;
+            match runtime.strands[id].state {
+                State::Timer | State::TimerSoon | State::TimerLast => runtime.stop_timer(id),
+                State::Ticks => {
+                    runtime.strands.unlink(id);
+                    runtime.strands[id].key -= runtime.line.clock.ticks;
+                    runtime.line.tick_waits -= 1;
+                }
+                State::Queued => runtime.strands.unlink(id),
+                State::Heard => runtime.line.unheard.push(id),
+                _ => {}
+            }
+        });
+        self.set_task_speed(position, Speed::times(0));
+    }
+
+    /// Takes a task out of every set of tasks to call.
+    pub(crate) fn unschedule(&mut self, position: usize) {
+        for set in [&mut self.line.due, &mut self.line.busy, &mut self.line.fresh] {
+            set.remove(position);
+        }
+    }
+
+    fn thaw(&mut self, position: usize, speed: Speed) {
+        if !self.tasks[position].flags.has(Flags::FROZEN) {
+            return;
+        }
+        self.tasks[position].flags.set(Flags::FROZEN, false);
+        self.set_task_speed(position, speed);
+        self.for_each_strand(position, |runtime, id| {
+            runtime.strands[id].paused = false;
+            let strand = runtime.strands[id];
+            match strand.state {
+                State::Timer => runtime.restart_timer(position, id),
+                State::Ticks => runtime.count_ticks(id, strand.key),
+                State::Queued => runtime.requeue(id),
+                State::Listening => runtime.replay_kept(id),
+                State::SkipSignal if runtime.is_skipping() => {
+                    runtime.strands[id].state = State::Idle;
+                    runtime.strands.wake(id);
+                }
+                _ => {}
+            }
+        });
+        if self.tasks[position].flags.has(Flags::BUSY) {
+            self.line.busy.insert(position);
+            if self.line.pass == Pass::Frame && position >= self.line.passed {
+                self.line.due.insert(position);
+            }
+        }
+        if self.is_owed(position) {
+            // Being yielded sends it through the checks that a merely busy task is spared.
+            let flags = &mut self.tasks[position].flags;
+            flags.set(Flags::YIELDED, flags.has(Flags::STARTED));
+            self.recall(position);
+        }
+    }
+}

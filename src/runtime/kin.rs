@@ -1,0 +1,77 @@
+//! Who spawned whom, so that a skip can take a task's descendants along.
+
+use crate::id::TaskId;
+use crate::store::Map;
+
+#[derive(Default)]
+struct Relative {
+    parent: Option<TaskId>,
+    children: usize,
+    /// An ended task stays for as long as it links living ones.
+    ended: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Kin(Map<TaskId, Relative>);
+
+impl Kin {
+    pub(super) fn adopt(&mut self, parent: TaskId, child: TaskId) {
+        let relative = self.0.entry(parent).or_default();
+        relative.children += 1;
+        let above = relative.parent;
+        self.0.insert(child, Relative { parent: Some(parent), ..Relative::default() });
+
+        // Linking past ended ancestors keeps a task that respawns for ever from leaving a chain.
+        let living = self.ancestors(parent).find(|ancestor| !self.0[ancestor].ended);
+        if living != above {
+            self.0.entry(parent).or_default().parent = living;
+            if let Some(living) = living {
+                self.0.entry(living).or_default().children += 1;
+            }
+            self.disown(above);
+        }
+    }
+
+    fn ancestors(&self, id: TaskId) -> impl Iterator<Item = TaskId> {
+        let parent = |id: &TaskId| self.0.get(id)?.parent;
+        std::iter::successors(parent(&id), parent)
+    }
+
+    /// Takes one child from `parent`, and drops the ended tasks that then link nobody.
+    fn disown(&mut self, mut parent: Option<TaskId>) {
+        while let Some(id) = parent
+            && let Some(relative) = self.0.get_mut(&id)
+        {
+            relative.children -= 1;
+            if !relative.ended || relative.children > 0 {
+                return;
+            }
+            parent = self.0.remove(&id).and_then(|relative| relative.parent);
+        }
+    }
+
+    pub(super) fn forget(&mut self, id: TaskId) {
+        if let Some(relative) = self.0.get_mut(&id) {
+            relative.ended = true;
+            relative.children += 1;
+            self.disown(Some(id));
+        }
+    }
+
+    /// `root` and its descendants, some of which may have ended, in spawn order.
+    pub(super) fn family(&self, root: TaskId) -> Vec<TaskId> {
+        let mut family = vec![root];
+        if self.0.get(&root).is_some_and(|relative| relative.children > 0) {
+            let younger = self.0.iter().filter(|(id, _)| **id > root);
+            let mut younger: Vec<_> = younger.filter_map(|(id, relative)| Some((*id, relative.parent?))).collect();
+            younger.sort_unstable();
+            // A parent is older than its child, so it has been placed by the time the child is.
+            for (id, parent) in younger {
+                if family.binary_search(&parent).is_ok() {
+                    family.push(id);
+                }
+            }
+        }
+        family
+    }
+}

@@ -1,0 +1,213 @@
+//! Delivering messages to the acts that wait for them, and keeping them for paused ones.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use super::{Cause, Flags, Runtime};
+use crate::bus::{FilterId, Origin, Turn};
+use crate::id::TaskId;
+use crate::store::{IndexSet, ListId, Manner, Map, State, StrandId};
+
+/// Undelivered messages that a task is not to hear.
+struct Deafness {
+    serials: Range<u64>,
+    input_only: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Listeners {
+    /// By channel.
+    lists: Vec<ListId>,
+    /// What each paused listener is still to hear, oldest first. Never empty.
+    kept: Map<StrandId, VecDeque<Turn>>,
+    deaf: Map<TaskId, Vec<Deafness>>,
+    /// Nobody is deaf to a message from this serial on.
+    deaf_until: u64,
+}
+
+impl Listeners {
+    pub(super) fn forget(&mut self, task: TaskId) {
+        self.deaf.remove(&task);
+    }
+
+    pub(super) fn has_kept(&self, id: StrandId) -> bool {
+        self.kept.contains_key(&id)
+    }
+}
+
+impl Runtime {
+    #[inline]
+    pub(super) fn listen(&mut self, id: StrandId, channel: u32, filter: FilterId, manner: Manner) {
+        let strand = &mut self.strands[id];
+        let again =
+            (strand.state, strand.subject, strand.key, strand.manner) == (State::Heard, channel, filter.0, manner);
+        if again {
+            (strand.state, strand.woken) = (State::Listening, false);
+        } else {
+            self.start_listening(id, channel, filter, manner);
+        }
+    }
+
+    fn start_listening(&mut self, id: StrandId, channel: u32, filter: FilterId, manner: Manner) {
+        self.end_wait(id);
+        if filter != FilterId::NONE {
+            self.mark_used(Cause::Message { channel, filter, manner });
+        }
+        while self.listeners.lists.len() <= channel as usize {
+            self.listeners.lists.push(self.strands.new_list());
+        }
+        let strand = &mut self.strands[id];
+        (strand.state, strand.subject, strand.key, strand.manner) = (State::Listening, channel, filter.0, manner);
+        self.strands.link(self.listeners.lists[channel as usize], id);
+    }
+
+    pub(super) fn stop_listening(&mut self, id: StrandId) {
+        let filter = FilterId(self.strands[id].key);
+        if filter != FilterId::NONE {
+            self.filters.remove(filter);
+        }
+        if !self.listeners.kept.is_empty() {
+            self.listeners.kept.remove(&id).into_iter().flatten().for_each(|turn| self.bus.release(turn));
+        }
+    }
+
+    /// The message that woke `id`, if one did and it is an `E`.
+    #[inline]
+    pub(crate) fn heard<E: 'static>(&self, id: StrandId) -> Option<&E> {
+        self.bus.message(self.line.turn.filter(|_| self.strands[id].state == State::Heard)?)
+    }
+
+    /// Prepares a pass for the next message that wakes anyone. Says whether there is one.
+    #[inline]
+    pub(super) fn deliver(&mut self) -> bool {
+        if !self.line.replay.is_empty() && self.replay() {
+            return true;
+        }
+        while let Some(run) = self.bus.front() {
+            let listeners = self.listeners.lists.get(run.channel as usize);
+            let mut id = listeners.map_or(StrandId::NONE, |&list| self.strands.first(list));
+            if run.origin == Origin::Act && (self.line.allowance == 0 || !id.is_none() && !self.line.allows()) {
+                return false;
+            }
+            let turn = self.bus.advance(if id.is_none() { run.len } else { 1 });
+            while !id.is_none() {
+                self.offer(id, turn);
+                id = self.strands.next(id);
+            }
+            if !self.line.due.is_empty() || self.requests.is_pending() {
+                self.line.turn = Some(turn);
+                return true;
+            }
+        }
+        false
+    }
+
+    #[inline]
+    fn offer(&mut self, id: StrandId, turn: Turn) {
+        let strand = &self.strands[id];
+        let plain = strand.key == FilterId::NONE.0 && !strand.paused;
+        if (plain && turn.serial >= self.listeners.deaf_until && !self.is_skipping()) || self.hears_now(id, turn) {
+            self.strands[id].state = State::Heard;
+            self.wake(id);
+        }
+    }
+
+    /// Looks at all that can stand between a message and a listener, and keeps it for a paused one.
+    fn hears_now(&mut self, id: StrandId, turn: Turn) -> bool {
+        let strand = self.strands[id];
+        let position = self.strands.task_position(id);
+        let has_enough = strand.paused && strand.manner != Manner::KeepsAll && self.listeners.has_kept(id);
+        if has_enough || self.is_bystander(position) || self.is_deaf(position, turn) {
+            return false;
+        }
+        let heard = self.contain(position, |runtime| {
+            let filter = FilterId(strand.key);
+            let passes = filter == FilterId::NONE || runtime.filters.passes(filter, runtime.bus.untyped(turn));
+            if passes && strand.paused && turn.origin != Origin::Input {
+                let copy = runtime.bus.keep(turn);
+                runtime.listeners.kept.entry(id).or_default().push_back(copy);
+            }
+            passes && !strand.paused
+        });
+        heard.unwrap_or(false)
+    }
+
+    fn is_deaf(&self, position: usize, turn: Turn) -> bool {
+        let covers =
+            |deaf: &Deafness| deaf.serials.contains(&turn.serial) && (!deaf.input_only || turn.origin == Origin::Input);
+        turn.serial < self.listeners.deaf_until
+            && self.listeners.deaf.get(&self.tasks[position].id).is_some_and(|spans| spans.iter().any(covers))
+    }
+
+    /// Keeps a task from hearing the messages with these serials, or the input among them.
+    pub(super) fn deafen(&mut self, position: usize, serials: Range<u64>, input_only: bool) {
+        let delivered = self.bus.undelivered().start;
+        if serials.end > serials.start.max(delivered) {
+            let skipping = self.is_in_skip();
+            self.listeners.deaf_until = self.listeners.deaf_until.max(serials.end);
+            self.tasks[position].flags.set(Flags::NOTED, true);
+            let spans = self.listeners.deaf.entry(self.tasks[position].id).or_default();
+            // What a skip has heard is still to be delivered to everyone else.
+            spans.retain(|span| skipping || span.serials.end > delivered);
+            spans.push(Deafness { serials, input_only });
+        }
+    }
+
+    /// Lines up what `id` kept, now that it is no longer paused.
+    pub(super) fn replay_kept(&mut self, id: StrandId) {
+        if let Some(oldest) = self.listeners.kept.get(&id).and_then(VecDeque::front) {
+            self.line.replay.insert((oldest.serial, id));
+        }
+    }
+
+    /// Prepares a pass for the oldest kept message, with every listener that kept it.
+    fn replay(&mut self) -> bool {
+        while let Some(&(serial, id)) = self.line.replay.first()
+            && self.line.turn.is_none_or(|turn| turn.serial == serial)
+        {
+            self.line.replay.pop_first();
+            let Some(kept) = self.listeners.kept.get_mut(&id).filter(|_| !self.strands[id].paused) else { continue };
+            let Some(turn) = kept.pop_front_if(|turn| turn.serial == serial) else { continue };
+            if kept.is_empty() {
+                self.listeners.kept.remove(&id);
+            }
+            self.replay_kept(id);
+            if let Some(same) = self.line.turn.replace(turn) {
+                self.bus.release(same);
+            }
+            self.strands[id].state = State::Heard;
+            self.wake(id);
+        }
+        self.line.turn.is_some()
+    }
+
+    /// Ends the delivery of the current message.
+    #[inline]
+    pub(super) fn end_turn(&mut self) {
+        if !self.line.unheard.is_empty() {
+            self.keep_unheard(false);
+        }
+        if let Some(turn) = self.line.turn.take() {
+            self.bus.release(turn);
+        }
+    }
+
+    /// Makes the listeners that a pause kept from the current message hear it later, if at all.
+    pub(super) fn keep_unheard(&mut self, keep_input: bool) {
+        while let Some(id) = self.line.unheard.pop() {
+            let Some(turn) = self.line.turn.filter(|_| self.strands[id].state == State::Heard) else { continue };
+            (self.strands[id].state, self.strands[id].woken) = (State::Listening, false);
+            let position = self.strands.task_position(id);
+            if self.tasks[position].strand == id {
+                self.tasks[position].flags.set(Flags::YIELDED, false);
+                self.line.due.remove(position);
+            }
+            if (keep_input || turn.origin != Origin::Input)
+                && let Some(copy) = self.contain(position, |runtime| runtime.bus.keep(turn))
+            {
+                self.listeners.kept.entry(id).or_default().push_front(copy);
+            }
+            self.replay_kept(id);
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Everything a scheduler keeps that does not depend on the world's type: which tasks there are,
+//! what each waits for, and which are due. It decides what runs next, and never calls an act.
+
+mod buckets;
+mod claims;
+mod clocks;
+mod control;
+mod endings;
+mod kin;
+mod listeners;
+mod requests;
+mod skipping;
+mod tasks;
+mod timeline;
+mod waits;
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
+
+pub(crate) use buckets::{Budget, LaneId};
+pub(crate) use clocks::ClockId;
+pub(crate) use control::Change;
+pub(crate) use requests::{Command, Requests, Terms};
+pub(crate) use skipping::Obstacle;
+pub(crate) use tasks::{Flags, Place};
+pub(crate) use timeline::Pass;
+pub(crate) use waits::{Cause, Rest};
+
+use crate::bus::{Bus, Filters, Ports};
+use crate::error::Error;
+use crate::resource::{Loaders, Watches};
+use crate::store::Strands;
+
+pub(crate) struct Runtime {
+    pub(crate) line: timeline::Timeline,
+    pub(crate) tasks: tasks::Tasks,
+    pub(crate) strands: Strands,
+    pub(crate) requests: Rc<Requests>,
+    pub(crate) bus: Bus,
+    pub(crate) ports: Ports,
+    pub(crate) loaders: Loaders,
+    filters: Filters,
+    watches: Watches,
+    listeners: listeners::Listeners,
+    waits: waits::Waits,
+    clocks: clocks::Clocks,
+    controls: control::Controls,
+    endings: endings::Endings,
+    kin: kin::Kin,
+    claims: claims::Claims,
+    buckets: buckets::Buckets,
+    skips: skipping::Skips,
+    /// Failures that nothing handled, not yet reported.
+    pub(crate) errors: Vec<Error>,
+    /// The first panic not yet passed on to the caller.
+    pub(crate) panic: Option<Box<dyn Any + Send>>,
+    /// While one act is being visited out of turn, the branches left to take to it, last first.
+    pub(crate) route: Vec<u32>,
+}
+
+impl Runtime {
+    pub(crate) fn new(requests: Rc<Requests>) -> Self {
+        let mut strands = Strands::default();
+        Self {
+            line: timeline::Timeline::new(&mut strands),
+            tasks: Default::default(),
+            strands,
+            requests,
+            bus: Default::default(),
+            ports: Default::default(),
+            loaders: Default::default(),
+            filters: Default::default(),
+            watches: Default::default(),
+            listeners: Default::default(),
+            waits: Default::default(),
+            clocks: Default::default(),
+            controls: Default::default(),
+            endings: Default::default(),
+            kin: Default::default(),
+            claims: Default::default(),
+            buckets: Default::default(),
+            skips: Default::default(),
+            errors: Vec::new(),
+            panic: None,
+            route: Vec::new(),
+        }
+    }
+
+    /// Runs user code that must not stop what is going on, such as one cleanup among several. If it
+    /// panics, the task at `position` is ended afterwards.
+    #[inline]
+    pub(crate) fn contain<T>(&mut self, position: usize, code: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        catch_unwind(AssertUnwindSafe(|| code(self))).map_err(|panic| self.contained(position, panic)).ok()
+    }
+
+    #[cold]
+    pub(crate) fn contained(&mut self, position: usize, panic: Box<dyn Any + Send>) {
+        self.panic.get_or_insert(panic);
+        self.claims.leave_all();
+        self.requests.push_urgent(Command::Abort(self.tasks[position].id));
+    }
+}

@@ -1,0 +1,172 @@
+//! What acts and remotes have asked of the scheduler.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+
+use super::{Change, Place};
+use crate::bus::{Bus, Origin};
+use crate::id::{Group, Name, Target, TaskId};
+use crate::store::TypeMap;
+
+pub(crate) enum Command {
+    Cancel(Target),
+    /// Cancels a task some of whose code panicked, as failed.
+    Abort(TaskId),
+    Change(Target, Change),
+    AddToGroup(Group, TaskId),
+    /// Moves the oldest staged message of one type to the bus.
+    Post(fn(&mut Staged, &mut Bus, Origin)),
+    Skip(TaskId),
+    EndSkip,
+    /// Hands an exclusive thing to this ticket, whoever holds it.
+    TakeOver(Name, u64),
+}
+
+/// How a task is to be spawned.
+#[derive(Default)]
+pub(crate) struct Terms {
+    pub(crate) after: Vec<TaskId>,
+    pub(crate) group: Option<Group>,
+    pub(crate) inherits_groups: bool,
+}
+
+impl Terms {
+    pub(crate) fn in_group(group: Group) -> Self {
+        Self { group: Some(group), ..Self::default() }
+    }
+
+    pub(crate) fn after(tasks: impl IntoIterator<Item = TaskId>) -> Self {
+        Self { after: tasks.into_iter().collect(), ..Self::default() }
+    }
+}
+
+/// Moves the oldest staged act of one type into the scheduler's pools.
+type Store = fn(&mut Staged, &mut dyn Any) -> Place;
+
+/// Acts and messages on their way in: a queue for each type, so that none needs a box.
+#[derive(Default)]
+pub(crate) struct Staged(TypeMap<dyn Any>);
+
+impl Staged {
+    fn push<T: 'static>(&mut self, value: T) {
+        self.0.get::<VecDeque<T>>().push_back(value);
+    }
+
+    pub(crate) fn pop<T: 'static>(&mut self) -> T {
+        self.0.get::<VecDeque<T>>().pop_front().expect("each request stages one value")
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Queues {
+    commands: VecDeque<Command>,
+    /// Apart from the commands, because a task that has not started cannot tell when it was added.
+    spawns: VecDeque<(TaskId, Store, Terms)>,
+    staged: Staged,
+}
+
+#[derive(Default)]
+pub(crate) struct Requests {
+    /// Read after every leaf: the tree is to return to the scheduler before it takes another step.
+    pending: Cell<bool>,
+    spawned: Cell<u64>,
+    /// The scheduler has been dropped.
+    closed: Cell<bool>,
+    queues: RefCell<Queues>,
+}
+
+impl Requests {
+    #[inline]
+    pub(crate) fn is_pending(&self) -> bool {
+        self.pending.get()
+    }
+
+    #[inline]
+    pub(crate) fn set_pending(&self, pending: bool) {
+        self.pending.set(pending);
+    }
+
+    #[inline]
+    pub(crate) fn next_id(&self) -> TaskId {
+        TaskId(self.spawned.replace(self.spawned.get() + 1))
+    }
+
+    /// `edit` is dropped unused, outside the borrow, if the scheduler is gone.
+    fn ask(&self, edit: impl FnOnce(&mut Queues)) {
+        if !self.closed.get() {
+            edit(&mut self.queues.borrow_mut());
+            self.pending.set(true);
+        }
+    }
+
+    pub(crate) fn push(&self, command: Command) {
+        self.ask(|queues| queues.commands.push_back(command));
+    }
+
+    /// For what follows from the command being served, and so goes before the rest.
+    pub(crate) fn push_urgent(&self, command: Command) {
+        self.ask(|queues| queues.commands.push_front(command));
+    }
+
+    pub(crate) fn post<E: Clone + 'static>(&self, message: E) {
+        self.ask(|queues| {
+            queues.staged.push(message);
+            queues.commands.push_back(Command::Post(|staged, bus, origin| bus.post(staged.pop::<E>(), origin)));
+        });
+    }
+
+    pub(crate) fn spawn<A: 'static>(&self, act: A, store: Store, terms: Terms) -> TaskId {
+        let id = self.next_id();
+        self.ask(|queues| {
+            queues.staged.push(act);
+            queues.spawns.push_back((id, store, terms));
+        });
+        id
+    }
+
+    pub(crate) fn spawns(&self) -> usize {
+        self.queues.borrow().spawns.len()
+    }
+
+    pub(crate) fn commands(&self) -> usize {
+        self.queues.borrow().commands.len()
+    }
+
+    pub(crate) fn will_spawn(&self, id: TaskId) -> bool {
+        self.queues.borrow().spawns.binary_search_by_key(&id, |spawn| spawn.0).is_ok()
+    }
+
+    /// Moves the oldest act that was asked for into `pools`.
+    pub(crate) fn pop_spawn(&self, pools: &mut dyn Any) -> Option<(TaskId, Place, Terms)> {
+        let mut queues = self.queues.borrow_mut();
+        let (id, store, terms) = queues.spawns.pop_front()?;
+        Some((id, store(&mut queues.staged, pools), terms))
+    }
+
+    pub(crate) fn pop_command(&self) -> Option<Command> {
+        self.queues.borrow_mut().commands.pop_front()
+    }
+
+    pub(crate) fn with_staged(&self, take: impl FnOnce(&mut Staged)) {
+        take(&mut self.queues.borrow_mut().staged);
+    }
+
+    /// Takes the commands that are to wait until a skip has ended. There must be no spawn queued.
+    pub(crate) fn set_aside(&self) -> Queues {
+        self.pending.set(false);
+        self.queues.take()
+    }
+
+    /// Puts them back. Whatever was asked since must have been served.
+    pub(crate) fn restore(&self, queues: Queues) {
+        self.pending.set(!queues.commands.is_empty());
+        self.queues.replace(queues);
+    }
+
+    /// Drops what is queued, which may hold remotes and so keep this alive, and refuses more.
+    pub(crate) fn close(&self) {
+        self.closed.set(true);
+        drop(self.queues.take());
+    }
+}

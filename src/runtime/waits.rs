@@ -1,0 +1,303 @@
+//! Starting and stopping the wait of one strand.
+
+use super::{ClockId, Flags, LaneId, Runtime};
+use crate::bus::FilterId;
+use crate::error::{Error, Outcome};
+use crate::id::TaskId;
+use crate::resource::ResourceHandle;
+use crate::store::{IndexSet, Manner, Map, State, StrandId};
+
+/// What a suspended act waits for. It is only a description until the act's holder arms it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    Sleep {
+        nanos: u64,
+        clock: ClockId,
+        manner: Manner,
+    },
+    Ticks(u32),
+    Message {
+        channel: u32,
+        filter: FilterId,
+        manner: Manner,
+    },
+    Resource(u32),
+    Join(TaskId),
+    SkipSignal,
+    Claim(u64),
+    Bucket(LaneId),
+    /// A fork's children have armed their own waits.
+    Branches {
+        busy: bool,
+        waiting: bool,
+    },
+    /// Nothing: the scheduler is to serve a request and then call again.
+    Yield,
+}
+
+impl Cause {
+    /// Whether this makes a loop's round one that suspended. Waiting in line does not, or two loops
+    /// could hand a thing back and forth for ever at one instant.
+    #[inline]
+    pub(crate) fn is_wait(&self) -> bool {
+        !matches!(self, Self::Yield | Self::SkipSignal | Self::Claim(_) | Self::Branches { waiting: false, .. })
+    }
+}
+
+/// How a strand stands after a call.
+pub(crate) enum Rest {
+    Running { busy: bool, waiting: bool },
+    Yielded,
+    Ended(Result<(), Error>),
+}
+
+#[derive(Default)]
+pub(super) struct Waits {
+    /// Causes that hold a watch or a filter, and that an act made but may never return.
+    unused: Vec<Cause>,
+    /// Failures that wait for a request to be served before they travel on.
+    held: Map<StrandId, Error>,
+    pub(super) scratch: Vec<StrandId>,
+}
+
+impl Runtime {
+    /// The cause for `handle`, or `None` if it has settled.
+    #[inline]
+    pub(crate) fn resource_cause<T: 'static>(&mut self, handle: &ResourceHandle<T>) -> Option<Cause> {
+        let cause = Cause::Resource(self.watches.watch(&mut self.strands, handle)?);
+        self.waits.unused.push(cause);
+        Some(cause)
+    }
+
+    pub(crate) fn filtered_cause<E: Clone + 'static>(&mut self, filter: impl Fn(&E) -> bool + 'static) -> Cause {
+        let (channel, filter) = (self.bus.channel_of::<E>(), self.filters.insert(filter));
+        let cause = Cause::Message { channel, filter, manner: Manner::Plain };
+        self.waits.unused.push(cause);
+        cause
+    }
+
+    #[inline]
+    pub(super) fn mark_used(&mut self, cause: Cause) {
+        if let Some(index) = self.waits.unused.iter().rposition(|&unused| unused == cause) {
+            self.waits.unused.swap_remove(index);
+        }
+    }
+
+    #[inline]
+    pub(super) fn drop_unused_causes(&mut self) {
+        while let Some(cause) = self.waits.unused.pop() {
+            match cause {
+                Cause::Resource(watch) => self.watches.release(&mut self.strands, watch),
+                Cause::Message { filter, .. } => self.filters.remove(filter),
+                _ => {}
+            }
+        }
+    }
+
+    /// Arms what an act of the task at `position` suspended on.
+    #[inline]
+    pub(crate) fn suspend(&mut self, position: usize, strand: &mut StrandId, cause: Cause) -> Rest {
+        let busy = match cause {
+            Cause::Yield => {
+                self.end_leaf_wait(*strand);
+                return Rest::Yielded;
+            }
+            Cause::Branches { busy, .. } => busy,
+            Cause::Message { channel, filter, manner } => {
+                let id = self.strands.ensure(strand);
+                self.listen(id, channel, filter, manner);
+                false
+            }
+            _ => {
+                self.end_wait(*strand);
+                let id = self.strands.ensure(strand);
+                self.arm(position, id, cause);
+                matches!(cause, Cause::Sleep { manner: Manner::Alarm, .. })
+            }
+        };
+        Rest::Running { busy, waiting: cause.is_wait() }
+    }
+
+    #[inline]
+    fn arm(&mut self, position: usize, id: StrandId, cause: Cause) {
+        match cause {
+            Cause::Sleep { nanos, clock, manner } => self.set_timer(position, id, nanos, clock, manner),
+            Cause::Ticks(count) => self.count_ticks(id, count.into()),
+            Cause::Resource(watch) => {
+                self.mark_used(cause);
+                self.skips.note_watch();
+                (self.strands[id].state, self.strands[id].subject) = (State::Watching, watch);
+                self.strands.link(self.watches.waiters(watch), id);
+            }
+            Cause::Join(task) => self.join(id, task),
+            Cause::SkipSignal => self.strands[id].state = State::SkipSignal,
+            Cause::Claim(ticket) => (self.strands[id].state, self.strands[id].key) = (State::Claiming, ticket),
+            Cause::Bucket(lane) => self.queue_for_turn(id, lane),
+            Cause::Message { .. } | Cause::Branches { .. } | Cause::Yield => {}
+        }
+    }
+
+    /// `count` must not be zero.
+    #[inline]
+    pub(super) fn count_ticks(&mut self, id: StrandId, count: u64) {
+        let strand = &mut self.strands[id];
+        (strand.state, strand.key) = (State::Ticks, self.line.clock.ticks + count);
+        self.line.tick_waits += 1;
+        self.line.tick_wheel.insert(&mut self.strands, id);
+    }
+
+    /// Makes `id` idle, and frees the strands below it.
+    #[inline]
+    pub(crate) fn end_wait(&mut self, id: StrandId) {
+        if !id.is_none() {
+            if self.strands[id].state != State::Idle {
+                self.disarm(id);
+            }
+            self.strands[id].woken = false;
+        }
+    }
+
+    /// As `end_wait`, but leaves a fork that is still running alone.
+    #[inline]
+    pub(crate) fn end_leaf_wait(&mut self, id: StrandId) {
+        if !id.is_none() && self.strands[id].state != State::Forked {
+            self.end_wait(id);
+        }
+    }
+
+    /// Ends the wait of an act that said `Continue`, unless that is an alarm.
+    #[inline]
+    pub(crate) fn keep_busy(&mut self, id: StrandId) -> Rest {
+        if !id.is_none() && !self.has_alarm(id) {
+            self.end_leaf_wait(id);
+        }
+        Rest::Running { busy: true, waiting: false }
+    }
+
+    fn has_alarm(&self, id: StrandId) -> bool {
+        let strand = &self.strands[id];
+        strand.manner == Manner::Alarm && matches!(strand.state, State::Timer | State::TimerSoon)
+    }
+
+    fn disarm(&mut self, id: StrandId) {
+        let strand = self.strands[id];
+        self.strands.unlink(id);
+        match strand.state {
+            State::Timer | State::TimerSoon | State::TimerLast => self.forget_local_deadline(id),
+            State::Ticks => self.line.tick_waits -= usize::from(!strand.paused),
+            State::Watching => self.watches.release(&mut self.strands, strand.subject),
+            State::Joining => self.leave_join(TaskId(strand.key)),
+            State::Forked => {
+                while let Some(child) = self.strands.dismantle(id) {
+                    self.free_strand(child);
+                }
+            }
+            _ => {}
+        }
+        self.strands[id].state = State::Idle;
+        if matches!(strand.state, State::Listening | State::Heard) {
+            self.stop_listening(id);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn free_strand(&mut self, id: StrandId) {
+        if !id.is_none() {
+            self.end_wait(id);
+            if !self.waits.held.is_empty() {
+                self.report_held(id);
+            }
+            self.strands.free(id);
+        }
+    }
+
+    pub(crate) fn free_branch(&mut self, fork: StrandId, index: usize) {
+        let child = self.strands.take_branch(fork, index);
+        self.free_strand(child);
+    }
+
+    /// Begins a call of the fork on `id`, as `Strands::enter` describes.
+    #[inline]
+    pub(crate) fn enter_fork(&mut self, id: StrandId, woken: impl FnMut(usize)) -> usize {
+        self.strands.enter(id, self.line.frame, woken).unwrap_or_else(|| {
+            self.end_wait(id);
+            0
+        })
+    }
+
+    /// Records that a strand's act has ended. With a request to serve first, the result is held.
+    #[inline]
+    pub(crate) fn conclude(&mut self, strand: &mut StrandId, result: Result<(), Error>, interrupted: bool) -> Rest {
+        if interrupted {
+            *strand = self.hold(*strand, result);
+            self.strands[*strand].state = State::Held;
+            return Rest::Yielded;
+        }
+        self.end_wait(*strand);
+        Rest::Ended(result)
+    }
+
+    /// Keeps an ended act's failure, if any, for `take_held`. Gives the strand's entry.
+    #[cold]
+    #[must_use]
+    pub(crate) fn hold(&mut self, mut strand: StrandId, result: Result<(), Error>) -> StrandId {
+        self.end_wait(strand);
+        self.strands.ensure(&mut strand);
+        if let Err(error) = result {
+            self.waits.held.insert(strand, error);
+        }
+        strand
+    }
+
+    #[cold]
+    pub(crate) fn take_held(&mut self, id: StrandId) -> Result<(), Error> {
+        self.waits.held.remove(&id).map_or(Ok(()), Err)
+    }
+
+    /// A failure whose tree was cancelled before it could travel up is reported, not lost.
+    #[cold]
+    pub(crate) fn report_held(&mut self, id: StrandId) {
+        if let Err(error) = self.take_held(id) {
+            self.errors.push(error);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_held(&self, id: StrandId) -> bool {
+        !id.is_none() && self.strands[id].state == State::Held
+    }
+
+    /// Records how the task at `position` stands after a call. Says whether it has ended.
+    #[inline]
+    pub(crate) fn settle(&mut self, position: usize, strand: StrandId, rest: Rest) -> bool {
+        self.line.passed = position + 1;
+        let task = &mut self.tasks[position];
+        if std::mem::replace(&mut task.strand, strand) != strand {
+            self.strands.make_root(strand, position);
+        }
+        match rest {
+            Rest::Running { busy, .. } => {
+                if task.flags.has(Flags::BUSY) != busy {
+                    if busy { self.line.busy.insert(position) } else { self.line.busy.remove(position) }
+                }
+                task.flags.set(Flags::STARTED, true);
+                task.flags.set(Flags::YIELDED, false);
+                task.flags.set(Flags::BUSY, busy);
+                false
+            }
+            Rest::Yielded => {
+                task.flags.set(Flags::STARTED | Flags::YIELDED, true);
+                false
+            }
+            Rest::Ended(Ok(())) => {
+                self.finish(position, Outcome::Done);
+                true
+            }
+            Rest::Ended(Err(error)) => {
+                self.errors.push(error.ending(task.id));
+                self.finish(position, Outcome::Failed);
+                true
+            }
+        }
+    }
+}

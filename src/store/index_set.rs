@@ -1,0 +1,293 @@
+//! Ordered sets of small integers: which children, or which tasks, are due.
+
+use std::fmt::Debug;
+use std::ops::{ControlFlow, Range};
+
+use smallvec::SmallVec;
+
+/// Indices in one word of a set.
+pub const WORD: usize = u64::BITS as usize;
+
+/// A set that is read a word at a time. A word's `base` is the index of its lowest bit.
+pub trait IndexSet: Clone + Debug + Default + 'static {
+    /// The word that starts at `base`.
+    fn word(&self, base: usize) -> u64;
+
+    /// Adds `bits` to the word that starts at `base`.
+    fn insert_word(&mut self, base: usize, bits: u64);
+
+    /// Takes `bits` out of the word that starts at `base`.
+    fn remove_word(&mut self, base: usize, bits: u64);
+
+    /// The lowest member that is at least `from`.
+    fn first_from(&self, from: usize) -> Option<usize>;
+
+    /// The highest member below `end`.
+    fn last_below(&self, end: usize) -> Option<usize>;
+
+    /// Whether there is no member.
+    fn is_empty(&self) -> bool;
+
+    /// Whether `index` is a member.
+    #[inline]
+    fn contains(&self, index: usize) -> bool {
+        self.word(index / WORD * WORD) & 1 << (index % WORD) != 0
+    }
+
+    /// Adds `index`.
+    #[inline]
+    fn insert(&mut self, index: usize) {
+        self.insert_word(index / WORD * WORD, 1 << (index % WORD));
+    }
+
+    /// Takes `index` out.
+    #[inline]
+    fn remove(&mut self, index: usize) {
+        self.remove_word(index / WORD * WORD, 1 << (index % WORD));
+    }
+
+    /// Adds `index`, or takes it out.
+    #[inline]
+    fn set(&mut self, index: usize, is_member: bool) {
+        if is_member { self.insert(index) } else { self.remove(index) }
+    }
+
+    /// Hands over the members in `range`, lowest first, until `each` breaks.
+    fn try_each<B>(&self, range: Range<usize>, each: impl FnMut(usize) -> ControlFlow<B>) -> ControlFlow<B>;
+
+    /// Adds every index of `range`.
+    #[inline]
+    fn insert_range(&mut self, range: Range<usize>) {
+        let mut from = range.start;
+        while from < range.end {
+            let count = (range.end - from).min(WORD - from % WORD);
+            self.insert_word(from / WORD * WORD, u64::MAX >> (WORD - count) << (from % WORD));
+            from += count;
+        }
+    }
+}
+
+/// The set for a tuple's children, of which there are at most 16.
+impl IndexSet for u16 {
+    #[inline]
+    fn word(&self, _: usize) -> u64 {
+        u64::from(*self)
+    }
+
+    #[inline]
+    fn insert_word(&mut self, _: usize, bits: u64) {
+        *self |= bits as u16;
+    }
+
+    #[inline]
+    fn remove_word(&mut self, _: usize, bits: u64) {
+        *self &= !bits as u16;
+    }
+
+    #[inline]
+    fn first_from(&self, from: usize) -> Option<usize> {
+        let above = u32::from(*self) & u32::MAX << from.min(16);
+        (above != 0).then(|| above.trailing_zeros() as usize)
+    }
+
+    #[inline]
+    fn last_below(&self, end: usize) -> Option<usize> {
+        (u32::from(*self) & !(u32::MAX << end.min(16))).checked_ilog2().map(|index| index as usize)
+    }
+
+    #[inline]
+    fn is_empty(&self) -> bool {
+        *self == 0
+    }
+
+    #[inline(always)]
+    fn try_each<B>(&self, range: Range<usize>, mut each: impl FnMut(usize) -> ControlFlow<B>) -> ControlFlow<B> {
+        for index in range {
+            if self.contains(index) {
+                each(index)?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+/// A set of any size, with no allocation up to 64. A search passes 4,096 absent indices a step.
+#[derive(Clone, Debug, Default)]
+pub struct WideSet {
+    words: SmallVec<[u64; 1]>,
+    /// A bit for each word that is not zero.
+    summary: SmallVec<[u64; 1]>,
+    /// How many words are not zero.
+    filled: usize,
+    /// No word before this one is filled, so a lone member is found at once.
+    floor: usize,
+}
+
+impl WideSet {
+    #[cold]
+    fn grow(&mut self, word: usize) {
+        self.words.resize(word + 1, 0);
+        self.summary.resize(word / WORD + 1, 0);
+    }
+
+    /// The first filled word from `word` on.
+    #[inline]
+    fn next_filled(&self, word: usize) -> Option<usize> {
+        let summary = self.summary.as_slice();
+        let mut group = word / WORD;
+        let mut filled = summary.get(group)? & u64::MAX << (word % WORD);
+        while filled == 0 {
+            group += 1;
+            filled = *summary.get(group)?;
+        }
+        Some(group * WORD + filled.trailing_zeros() as usize)
+    }
+
+    /// The base and bits of the lowest filled word.
+    #[inline]
+    pub(crate) fn first_word(&mut self) -> Option<(usize, u64)> {
+        if self.is_empty() {
+            return None;
+        }
+        self.floor = self.next_filled(self.floor)?;
+        Some((self.floor * WORD, self.words[self.floor]))
+    }
+
+    /// Adds every member of `other`.
+    #[inline]
+    pub(crate) fn insert_all(&mut self, other: &Self) {
+        let mut word = other.floor;
+        for _ in 0..other.filled {
+            let Some(filled) = other.next_filled(word) else { return };
+            self.insert_word(filled * WORD, other.words[filled]);
+            word = filled + 1;
+        }
+    }
+}
+
+impl IndexSet for WideSet {
+    #[inline]
+    fn word(&self, base: usize) -> u64 {
+        self.words.get(base / WORD).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    fn insert_word(&mut self, base: usize, bits: u64) {
+        let word = base / WORD;
+        if word >= self.words.len() {
+            self.grow(word);
+        }
+        let members = &mut self.words[word];
+        let newly_filled = *members == 0 && bits != 0;
+        *members |= bits;
+        if newly_filled {
+            self.summary[word / WORD] |= 1 << (word % WORD);
+            self.floor = if self.filled == 0 { word } else { self.floor.min(word) };
+            self.filled += 1;
+        }
+    }
+
+    #[inline]
+    fn remove_word(&mut self, base: usize, bits: u64) {
+        let word = base / WORD;
+        let Some(members) = self.words.get_mut(word) else { return };
+        let emptied = *members != 0 && *members & !bits == 0;
+        *members &= !bits;
+        if emptied {
+            self.summary[word / WORD] &= !(1 << (word % WORD));
+            self.floor += usize::from(self.floor == word);
+            self.filled -= 1;
+        }
+    }
+
+    #[inline]
+    fn first_from(&self, from: usize) -> Option<usize> {
+        if self.is_empty() {
+            return None;
+        }
+        let from = from.max(self.floor * WORD);
+        let mut word = from / WORD;
+        let mut members = self.words.get(word)? & u64::MAX << (from % WORD);
+        if members == 0 {
+            word = self.next_filled(word + 1)?;
+            members = self.words[word];
+        }
+        Some(word * WORD + members.trailing_zeros() as usize)
+    }
+
+    fn last_below(&self, end: usize) -> Option<usize> {
+        let last = end.min(self.words.len() * WORD).checked_sub(1)?;
+        (0..=last / WORD).rev().find_map(|word| {
+            let above = if word == last / WORD { WORD - 1 - last % WORD } else { 0 };
+            Some(word * WORD + (self.words[word] & u64::MAX >> above).checked_ilog2()? as usize)
+        })
+    }
+
+    #[inline]
+    fn is_empty(&self) -> bool {
+        self.filled == 0
+    }
+
+    #[inline(always)]
+    fn try_each<B>(&self, range: Range<usize>, mut each: impl FnMut(usize) -> ControlFlow<B>) -> ControlFlow<B> {
+        let mut from = range.start;
+        while from < range.end
+            && let Some(first) = self.first_from(from)
+        {
+            // Neighbours are handed over in a plain counted loop.
+            let run = (self.words[first / WORD] >> (first % WORD)).trailing_ones() as usize;
+            from = range.end.min(first + run);
+            for index in first..from {
+                each(index)?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    fn agrees_with_a_tree_set<S: IndexSet>(size: usize) {
+        let mut random = fastrand::Rng::with_seed(size as u64);
+        let (mut set, mut model) = (S::default(), BTreeSet::new());
+        for _ in 0..5_000 {
+            let index = random.usize(..size);
+            match random.u8(..50) {
+                0 => {
+                    let end = (index + random.usize(..150)).min(size);
+                    set.insert_range(index..end);
+                    model.extend(index..end);
+                }
+                1..20 => {
+                    set.insert(index);
+                    model.insert(index);
+                }
+                _ => {
+                    let doomed: Vec<_> = model.range(index..).take(20).copied().collect();
+                    for member in doomed {
+                        set.remove(member);
+                        model.remove(&member);
+                    }
+                }
+            }
+            let probe = random.usize(..=size);
+            assert_eq!(set.first_from(0), model.first().copied());
+            assert_eq!(set.first_from(probe), model.range(probe..).next().copied());
+            assert_eq!(set.last_below(probe), model.range(..probe).next_back().copied());
+            assert_eq!(set.contains(index), model.contains(&index));
+            assert_eq!(set.is_empty(), model.is_empty());
+        }
+    }
+
+    #[test]
+    fn sets_agree_with_a_tree_set() {
+        agrees_with_a_tree_set::<u16>(16);
+        for size in [3, 64, 200, 20_000] {
+            agrees_with_a_tree_set::<WideSet>(size);
+        }
+    }
+}

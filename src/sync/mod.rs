@@ -1,0 +1,35 @@
+//! The only module that names atomics, locks, channels and threads.
+//!
+//! Under `--cfg loom` with the `loom` feature it swaps in loom's, so models run the shipped code.
+
+use std::sync::PoisonError;
+pub(crate) use std::sync::atomic::Ordering;
+// No protocol here depends on the order of reference counts, and loom's `Arc` cannot hold `dyn`.
+pub(crate) use std::sync::Arc;
+
+pub(crate) use crossbeam_channel::TrySendError;
+
+#[cfg(all(loom, feature = "loom"))]
+mod stand_ins;
+
+#[cfg(all(loom, feature = "loom"))]
+pub(crate) use {
+    loom::sync::atomic::{AtomicBool, AtomicU64},
+    loom::sync::{Condvar, Mutex, MutexGuard},
+    loom::thread,
+    stand_ins::{OnceLock, channel},
+};
+
+#[cfg(not(all(loom, feature = "loom")))]
+pub(crate) use {
+    crossbeam_channel as channel,
+    std::sync::atomic::{AtomicBool, AtomicU64},
+    std::sync::{Condvar, Mutex, MutexGuard, OnceLock},
+    std::thread,
+};
+
+/// No user code runs under our locks, so poison only means that a `Drop` took one while unwinding.
+#[inline]
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

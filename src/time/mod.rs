@@ -1,0 +1,48 @@
+//! Clocks and timers. Time is whole nanoseconds in a `u64`, and arithmetic saturates.
+
+mod speed;
+mod timers;
+mod wheel;
+
+use std::time::Duration;
+
+pub(crate) use speed::LocalClock;
+pub use speed::Speed;
+pub(crate) use timers::Timers;
+pub(crate) use wheel::Wheel;
+
+#[inline]
+pub(crate) fn nanos(duration: Duration) -> u64 {
+    u64::try_from(duration.as_nanos()).unwrap_or(u64::MAX)
+}
+
+/// Where the scheduler stands in time.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Clock {
+    /// The instant being run.
+    pub(crate) now: u64,
+    /// The last instant of this tick; between ticks, `now`.
+    pub(crate) end: u64,
+    /// `end - now`, kept because busy acts ask for it.
+    pub(crate) left: Duration,
+    /// Ticks begun.
+    pub(crate) ticks: u64,
+}
+
+impl Clock {
+    #[inline]
+    pub(crate) fn begin_tick(&mut self, dt: Duration) {
+        self.ticks += 1;
+        self.end = self.now.saturating_add(nanos(dt));
+        self.left = dt;
+        if self.end == u64::MAX {
+            self.move_to(self.now);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn move_to(&mut self, instant: u64) {
+        self.now = instant;
+        self.left = Duration::from_nanos(self.end - instant);
+    }
+}

@@ -1,0 +1,140 @@
+//! Deadlines in exact order.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use smallvec::SmallVec;
+
+use super::Wheel;
+use crate::store::{Manner, State, StrandId, Strands};
+
+/// A slot is 2^24 ns: about one frame at 60 Hz, so a tick sorts little more than it fires.
+const SLOT_SHIFT: u32 = 24;
+/// The queues are cleared of cancelled timers when they have grown by this much plus their size.
+const PRUNE_SLACK: usize = 256;
+
+type Entry = Reverse<(u64, StrandId)>;
+/// A task's position, then the branch at each fork: spawn order, then child order.
+type Place = SmallVec<[u32; 4]>;
+
+/// Far timers sit on a wheel, and move to ordered queues when their slot comes. A cancelled timer's
+/// queue entry stays until it surfaces, and is then told by its strand's state.
+#[derive(Default)]
+pub(crate) struct Timers {
+    wheel: Wheel<SLOT_SHIFT>,
+    /// Taken from the wheel, soonest last.
+    sorted: Vec<Entry>,
+    /// Set after their slot was taken.
+    added: BinaryHeap<Entry>,
+    prune_at: usize,
+    /// Due now, to fire one at a time once nothing else is left at this instant.
+    last: BinaryHeap<Reverse<(Place, StrandId)>>,
+}
+
+fn is_live(strands: &Strands, Reverse((deadline, id)): Entry) -> bool {
+    strands[id].state == State::TimerSoon && strands[id].key == deadline
+}
+
+fn place(strands: &Strands, id: StrandId) -> Place {
+    let mut place: Place = strands.ancestry(id).collect();
+    place.reverse();
+    place
+}
+
+impl Timers {
+    /// Timers that are all queued in order, so that the next deadline is known however far it is.
+    pub(crate) fn without_wheel() -> Self {
+        Self { wheel: Wheel::spent(), ..Self::default() }
+    }
+
+    #[inline]
+    pub(crate) fn insert(&mut self, strands: &mut Strands, id: StrandId, deadline: u64) {
+        (strands[id].state, strands[id].key) = (State::Timer, deadline);
+        if !self.wheel.insert(strands, id) {
+            strands[id].state = State::TimerSoon;
+            self.added.push(Reverse((deadline, id)));
+            if self.added.len() > self.prune_at {
+                self.prune(strands);
+            }
+        }
+    }
+
+    #[cold]
+    fn prune(&mut self, strands: &Strands) {
+        let mut entries = std::mem::take(&mut self.added).into_vec();
+        entries.retain(|&entry| is_live(strands, entry));
+        entries.sort_unstable();
+        entries.dedup();
+        self.prune_at = 2 * entries.len() + PRUNE_SLACK;
+        self.added = entries.into();
+    }
+
+    /// Readies every timer up to `end`.
+    #[inline]
+    pub(crate) fn begin_tick(&mut self, strands: &mut Strands, end: u64) {
+        let before = self.sorted.len();
+        self.wheel.advance(strands, end, |strands, id| {
+            strands[id].state = State::TimerSoon;
+            self.sorted.push(Reverse((strands[id].key, id)));
+        });
+        if self.sorted.len() > before {
+            self.sorted.sort_unstable_by_key(|&Reverse((deadline, _))| Reverse(deadline));
+        }
+    }
+
+    #[inline]
+    fn peek(&self) -> Option<Entry> {
+        self.sorted.last().copied().max(self.added.peek().copied())
+    }
+
+    #[inline]
+    fn discard(&mut self, entry: Entry) {
+        if self.sorted.pop_if(|soonest| *soonest == entry).is_none() {
+            self.added.pop();
+        }
+    }
+
+    /// The soonest deadline, if it is not after `end`.
+    #[inline]
+    pub(crate) fn next_deadline(&mut self, strands: &Strands, end: u64) -> Option<u64> {
+        loop {
+            let entry @ Reverse((deadline, _)) = self.peek().filter(|entry| entry.0.0 <= end)?;
+            if is_live(strands, entry) {
+                return Some(deadline);
+            }
+            self.discard(entry);
+        }
+    }
+
+    /// Takes one timer that is due at `now`. Those that go last are set aside for `pop_last`.
+    #[inline]
+    pub(crate) fn pop_due(&mut self, strands: &mut Strands, now: u64) -> Option<StrandId> {
+        loop {
+            self.next_deadline(strands, now)?;
+            let entry @ Reverse((_, id)) = self.peek()?;
+            self.discard(entry);
+            if strands[id].manner != Manner::Last {
+                strands[id].state = State::Idle;
+                return Some(id);
+            }
+            strands[id].state = State::TimerLast;
+            self.last.push(Reverse((place(strands, id), id)));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn has_last(&self) -> bool {
+        !self.last.is_empty()
+    }
+
+    /// Takes the first of the timers that were set aside.
+    pub(crate) fn pop_last(&mut self, strands: &mut Strands) -> Option<StrandId> {
+        loop {
+            let Reverse((queued_at, id)) = self.last.pop()?;
+            if strands[id].state == State::TimerLast && place(strands, id) == queued_at {
+                strands[id].state = State::Idle;
+                return Some(id);
+            }
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! A two-level timing wheel of strands.
+
+use crate::store::{ListId, StrandId, Strands};
+
+/// Slots in each level. At a slot a frame, the near level spans 17 s, so most sleeps are filed once
+/// (the sleepers row).
+const SLOTS: u64 = 1024;
+
+/// Files strands by slot, which is their `key` shifted right by `SHIFT`.
+///
+/// The near level has a list for each of the next `SLOTS` slots. The far level has a list for each
+/// lap of the near one, which is filed again when that lap comes.
+#[derive(Default)]
+pub(crate) struct Wheel<const SHIFT: u32> {
+    /// Every slot up to this one has been handed over.
+    passed: u64,
+    near: Option<ListId>,
+    far: Option<ListId>,
+}
+
+impl<const SHIFT: u32> Wheel<SHIFT> {
+    /// A wheel on which every slot has passed.
+    pub(crate) fn spent() -> Self {
+        Self { passed: u64::MAX, ..Self::default() }
+    }
+
+    /// Files `id`. Says `false`, and does not, if its slot has passed.
+    #[inline]
+    pub(crate) fn insert(&mut self, strands: &mut Strands, id: StrandId) -> bool {
+        let slot = strands[id].key >> SHIFT;
+        if slot <= self.passed {
+            return false;
+        }
+        let near = *self.near.get_or_insert_with(|| strands.new_lists(SLOTS as usize));
+        let list = if slot - self.passed <= SLOTS {
+            near + (slot % SLOTS) as ListId
+        } else {
+            *self.far.get_or_insert_with(|| strands.new_lists(SLOTS as usize)) + (slot / SLOTS % SLOTS) as ListId
+        };
+        strands.link(list, id);
+        true
+    }
+
+    /// Hands over every strand whose slot is not after that of `key`.
+    #[inline]
+    pub(crate) fn advance(&mut self, strands: &mut Strands, key: u64, mut due: impl FnMut(&mut Strands, StrandId)) {
+        let target = key >> SHIFT;
+        let Some(near) = self.near else {
+            self.passed = self.passed.max(target);
+            return;
+        };
+        if target - self.passed > 2 * SLOTS {
+            self.passed = target;
+            for level in [Some(near), self.far].into_iter().flatten() {
+                (level..level + SLOTS as ListId).for_each(|list| self.refile(strands, list, &mut due));
+            }
+        }
+        while self.passed < target {
+            let slot = self.passed + 1;
+            if slot.is_multiple_of(SLOTS)
+                && let Some(far) = self.far
+            {
+                self.refile(strands, far + (slot / SLOTS % SLOTS) as ListId, &mut due);
+            }
+            strands.drain(near + (slot % SLOTS) as ListId, &mut due);
+            self.passed = slot;
+        }
+    }
+
+    #[cold]
+    fn refile(&mut self, strands: &mut Strands, list: ListId, due: &mut impl FnMut(&mut Strands, StrandId)) {
+        strands.drain(list, |strands, id| {
+            if !self.insert(strands, id) {
+                due(strands, id);
+            }
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_strand_is_handed_over_in_the_step_that_reaches_it() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let (mut wheel, mut strands) = (Wheel::<0>::default(), Strands::default());
+        let (mut now, mut filed) = (0, Vec::new());
+        for _ in 0..4_000 {
+            let id = strands.ensure(&mut StrandId::default());
+            let reach = [2, SLOTS + 2, 5 * SLOTS, 3 * SLOTS * SLOTS][random.usize(..4)];
+            strands[id].key = now + random.u64(1..reach);
+            assert!(wheel.insert(&mut strands, id));
+            filed.push(id);
+
+            now += random.u64(..[2, 2, 50, 3 * SLOTS][random.clone().usize(..4)]);
+            let mut due = Vec::new();
+            wheel.advance(&mut strands, now, |_, id| due.push(id));
+            due.sort();
+            assert_eq!(due, filed.extract_if(.., |id| strands[*id].key <= now).collect::<Vec<_>>());
+        }
+    }
+}
