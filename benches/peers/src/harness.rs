@@ -53,11 +53,7 @@ impl Unit {
     }
 
     fn new(symbol: &'static str, nanos: f64, what: &str, count: u32) -> Self {
-        Self {
-            label: format!("{symbol} a {what}"),
-            symbol,
-            nanos: nanos * f64::from(count),
-        }
+        Self { label: format!("{symbol} a {what}"), symbol, nanos: nanos * f64::from(count) }
     }
 
     pub fn symbol(&self) -> &'static str {
@@ -109,11 +105,7 @@ impl Contender {
                 Ok(Sample { time, checksum })
             })
         };
-        Self {
-            name: name.to_owned(),
-            group,
-            build: Box::new(build),
-        }
+        Self { name: name.to_owned(), group, build: Box::new(build) }
     }
 
     /// Tells apart two forms of one contender.
@@ -134,10 +126,7 @@ impl Contender {
             sampler
         });
         let (warm, _) = heap::count(&mut sampler);
-        HeapUse {
-            bytes_a_task: cold.peak_bytes as f64 / f64::from(tasks),
-            warm_allocations: warm.allocations,
-        }
+        HeapUse { bytes_a_task: cold.peak_bytes as f64 / f64::from(tasks), warm_allocations: warm.allocations }
     }
 }
 

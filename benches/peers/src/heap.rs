@@ -27,10 +27,7 @@ pub fn count<T>(work: impl FnOnce() -> T) -> (Usage, T) {
     COUNTING.store(true, Relaxed);
     let result = work();
     COUNTING.store(false, Relaxed);
-    let usage = Usage {
-        peak_bytes: PEAK.load(Relaxed).unsigned_abs(),
-        allocations: CALLS.load(Relaxed),
-    };
+    let usage = Usage { peak_bytes: PEAK.load(Relaxed).unsigned_abs(), allocations: CALLS.load(Relaxed) };
     (usage, result)
 }
 

@@ -43,12 +43,10 @@ struct Args {
 }
 
 fn parse_rows(list: &str) -> Result<BTreeSet<usize>, String> {
+    let numbers: Vec<_> = ROWS.iter().map(|row| row.0).collect();
     let row = |text: &str| match text.trim().parse() {
-        Ok(row) if (1..=ROWS.len()).contains(&row) => Ok(row),
-        _ => Err(format!(
-            "`{text}` is not a row from 1 to {}; write a list such as 3, 1-4 or 1,5-6",
-            ROWS.len()
-        )),
+        Ok(row) if numbers.contains(&row) => Ok(row),
+        _ => Err(format!("`{text}` is not among the rows {numbers:?}; write a list such as 3, 1-4 or 1,5-6")),
     };
     let mut rows = BTreeSet::new();
     for part in list.split(',') {
@@ -63,13 +61,9 @@ fn parse_rows(list: &str) -> Result<BTreeSet<usize>, String> {
 }
 
 fn serve(row: usize, case: usize, contender: usize) -> Result<(), Box<dyn Error>> {
-    let cases = ROWS.get(row).ok_or("no such row")?();
-    let case = cases
-        .get(case)
-        .filter(|case| contender < case.contenders.len());
-    Ok(worker::serve(
-        case.ok_or("no such contender")?.start(contender),
-    )?)
+    let cases = ROWS.iter().find(|listed| listed.0 == row).ok_or("no such row")?.1();
+    let case = cases.get(case).filter(|case| contender < case.contenders.len());
+    Ok(worker::serve(case.ok_or("no such contender")?.start(contender))?)
 }
 
 /// Returns the number of missed targets.
@@ -79,7 +73,7 @@ fn compare(args: &Args) -> Result<usize, Box<dyn Error>> {
     }
     let mut table = Table::default();
     let mut ran = false;
-    for (row, cases) in (1..).zip(ROWS) {
+    for &(row, cases) in ROWS {
         if args.rows.as_ref().is_some_and(|rows| !rows.contains(&row)) {
             continue;
         }
@@ -95,7 +89,7 @@ fn compare(args: &Args) -> Result<usize, Box<dyn Error>> {
             println!("Row {row}: {} ({})", case.title, case.unit.label);
             let start = |contender| match args.only {
                 Some(_) => Ok(case.start(contender)),
-                None => worker::start([row - 1, index, contender])
+                None => worker::start([row, index, contender])
                     .map_err(|error| format!("cannot start a worker process: {error}")),
             };
             let samplers = (0..case.contenders.len()).map(start);

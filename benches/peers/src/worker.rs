@@ -45,15 +45,8 @@ impl Worker {
         requests.write_all(b"\n")?;
         let mut line = String::new();
         self.answers.read_line(&mut line)?;
-        match line
-            .trim_end()
-            .split_once(' ')
-            .map(|(a, b)| (a.parse(), b.parse()))
-        {
-            Some((Ok(nanos), Ok(checksum))) => Ok(Sample {
-                time: Duration::from_nanos(nanos),
-                checksum,
-            }),
+        match line.trim_end().split_once(' ').map(|(a, b)| (a.parse(), b.parse())) {
+            Some((Ok(nanos), Ok(checksum))) => Ok(Sample { time: Duration::from_nanos(nanos), checksum }),
             _ => Err(io::Error::other("its process gave no sample")),
         }
     }

@@ -7,16 +7,10 @@ pub struct World {
 }
 
 impl World {
-    pub const EMPTY: Self = Self {
-        slots: Vec::new(),
-        frame: 0,
-    };
+    pub const EMPTY: Self = Self { slots: Vec::new(), frame: 0 };
 
     pub fn new(slots: u32) -> Self {
-        Self {
-            slots: vec![0; slots as usize],
-            frame: 0,
-        }
+        Self { slots: vec![0; slots as usize], frame: 0 }
     }
 
     #[inline]
@@ -33,9 +27,7 @@ impl World {
 
     /// FNV-1a over whole slots.
     pub fn checksum(&self) -> u64 {
-        self.slots.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &v| {
-            (hash ^ u64::from(v)).wrapping_mul(0x100_0000_01b3)
-        })
+        self.slots.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &v| (hash ^ u64::from(v)).wrapping_mul(0x100_0000_01b3))
     }
 }
 

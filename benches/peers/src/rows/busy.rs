@@ -21,10 +21,7 @@ pub fn cases() -> Vec<Case> {
         slots: tasks,
         unit: Unit::ns("task a frame", UPDATES),
         contenders,
-        targets: vec![
-            Target::Time(CUETREE, Goal::Faster(2.0), LIBRARIES),
-            Target::Time(CUETREE, against_bare, BARE),
-        ],
+        targets: vec![Target::Time(CUETREE, Goal::Faster(2.0), LIBRARIES), Target::Time(CUETREE, against_bare, BARE)],
         count_heap: false,
     };
     let one = SIZES.map(|tasks| {

@@ -19,10 +19,7 @@ fn case(tasks: u32) -> Case {
         slots: tasks,
         unit: Unit::ns("task", lives_a_sample(tasks)),
         contenders: each_runtime!(contender(tasks), Stamp),
-        targets: vec![
-            Target::Time(CUETREE, Goal::Faster(4.0), LIBRARIES),
-            Target::Time(CUETREE, Goal::Ahead, BARE),
-        ],
+        targets: vec![Target::Time(CUETREE, Goal::Faster(4.0), LIBRARIES), Target::Time(CUETREE, Goal::Ahead, BARE)],
         count_heap: false,
     }
 }

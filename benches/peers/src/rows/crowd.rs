@@ -21,11 +21,7 @@ fn case(children: u32) -> Case {
         title: format!("crowd, {} children", grouped(children)),
         slots: children,
         unit: Unit::ns("child a frame", UPDATES),
-        contenders: vec![
-            crowd,
-            one_type::<Closures>(children),
-            one_type::<Async<BareFutures>>(children),
-        ],
+        contenders: vec![crowd, one_type::<Closures>(children), one_type::<Async<BareFutures>>(children)],
         targets: vec![Target::Time(CUETREE, Goal::Faster(2.0), BARE)],
         count_heap: false,
     }

@@ -28,12 +28,7 @@ struct Hit {
 const _: () = assert!(size_of::<Hit>() == 16);
 
 fn hits(frame: u32) -> impl Iterator<Item = Hit> {
-    (0..MESSAGES).map(move |source| Hit {
-        source,
-        target: source + frame,
-        damage: source ^ frame,
-        frame,
-    })
+    (0..MESSAGES).map(move |source| Hit { source, target: source + frame, damage: source ^ frame, frame })
 }
 
 #[inline]

@@ -43,16 +43,10 @@ fn cases_of(nodes: u32) -> [Case; 2] {
     let by_name = vec![
         cue(cue_by_name),
         peer(STD_MAP, petgraph_by_name::<RandomState>),
-        peer(
-            "petgraph, foldhash HashMap",
-            petgraph_by_name::<foldhash::fast::RandomState>,
-        ),
+        peer("petgraph, foldhash HashMap", petgraph_by_name::<foldhash::fast::RandomState>),
     ];
     let against_std = Target::Time(CUETREE, Goal::Unset, STD_MAP);
-    [
-        case("index", by_index, vec![twice()]),
-        case("name", by_name, vec![twice(), against_std]),
-    ]
+    [case("index", by_index, vec![twice()]), case("name", by_name, vec![twice(), against_std])]
 }
 
 /// Builds and plans on the clock, and returns the nodes in their planned order.
@@ -75,17 +69,13 @@ impl Input {
     fn new(nodes: u32) -> Self {
         let mut random = seeded();
         let mut earlier = |node: u32| loop {
-            let picks: [u32; FAN_IN] =
-                std::array::from_fn(|_| random.u32(node.saturating_sub(REACH)..node));
+            let picks: [u32; FAN_IN] = std::array::from_fn(|_| random.u32(node.saturating_sub(REACH)..node));
             if (1..FAN_IN).all(|i| !picks[..i].contains(&picks[i])) {
                 break picks;
             }
         };
         let after = (0..nodes).map(|node| (node as usize >= FAN_IN).then(|| earlier(node)));
-        Self {
-            after: after.collect(),
-            names: (0..nodes).map(|node| format!("task-{node}")).collect(),
-        }
+        Self { after: after.collect(), names: (0..nodes).map(|node| format!("task-{node}")).collect() }
     }
 
     fn nodes(&self) -> usize {
@@ -113,11 +103,7 @@ impl Input {
     }
 }
 
-fn cue_plan(
-    input: &Input,
-    watch: &mut Stopwatch,
-    fill: impl FnOnce(&mut Graph<World>),
-) -> Vec<usize> {
+fn cue_plan(input: &Input, watch: &mut Stopwatch, fill: impl FnOnce(&mut Graph<World>)) -> Vec<usize> {
     let mut graph = watch.time(|| Graph::with_capacity(input.nodes(), input.edges()));
     watch.time(|| fill(&mut graph));
     let plan = watch.time(|| graph.plan().expect("edges only point back"));
@@ -145,11 +131,7 @@ fn cue_by_name(input: &Input, watch: &mut Stopwatch) -> Vec<usize> {
 }
 
 /// A node's weight is the slot that cuetree's act captures.
-fn petgraph_plan(
-    input: &Input,
-    watch: &mut Stopwatch,
-    fill: impl FnOnce(&mut DiGraph<u32, ()>),
-) -> Vec<usize> {
+fn petgraph_plan(input: &Input, watch: &mut Stopwatch, fill: impl FnOnce(&mut DiGraph<u32, ()>)) -> Vec<usize> {
     let mut graph = watch.time(|| DiGraph::with_capacity(input.nodes(), input.edges()));
     watch.time(|| fill(&mut graph));
     let order = watch.time(|| toposort(&graph, None).expect("edges only point back"));

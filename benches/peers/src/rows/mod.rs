@@ -7,21 +7,25 @@ mod events;
 mod graph;
 mod script;
 mod sleepers;
+mod tweens;
 mod wake;
 
 use crate::harness::{Case, Contender, Stopwatch};
 use crate::runtimes::Runtime;
 
-/// Row 1 comes first.
-pub const ROWS: &[fn() -> Vec<Case>] = &[
-    busy::cases,
-    crowd::cases,
-    script::cases,
-    sleepers::cases,
-    churn::cases,
-    wake::cases,
-    events::cases,
-    graph::cases,
+type Cases = fn() -> Vec<Case>;
+
+/// Each row's number, in ascending order, and its cases.
+pub const ROWS: &[(usize, Cases)] = &[
+    (1, busy::cases),
+    (2, crowd::cases),
+    (3, script::cases),
+    (4, sleepers::cases),
+    (5, churn::cases),
+    (6, wake::cases),
+    (7, events::cases),
+    (8, graph::cases),
+    (10, tweens::cases),
 ];
 
 /// Task counts: one that fits in the cache and one that does not.
@@ -34,11 +38,7 @@ fn lives_a_sample(tasks: u32) -> u32 {
 }
 
 /// Times spawning a task for each slot and running the `frames` that end them all.
-fn whole_life<R: Runtime>(
-    tasks: u32,
-    frames: u32,
-    spawn: impl Fn(&mut R, u32) + Copy + 'static,
-) -> Contender {
+fn whole_life<R: Runtime>(tasks: u32, frames: u32, spawn: impl Fn(&mut R, u32) + Copy + 'static) -> Contender {
     R::contender(move |_| {
         move |runtime: &mut R, watch: &mut Stopwatch| {
             watch.time(|| {

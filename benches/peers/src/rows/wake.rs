@@ -32,25 +32,14 @@ fn case(tasks: u32) -> Case {
         contenders.extend(peers.map(|peer| peer.form(form).in_group(group)));
     };
     add(FLAGS, "flag", each_executor!(contender(tasks, BareFlag)));
-    add(
-        CHANNELS,
-        "futures oneshot",
-        each_executor!(contender(tasks, FuturesOneshot)),
-    );
-    add(
-        CHANNELS,
-        "oneshot crate",
-        each_executor!(contender(tasks, OneshotCrate)),
-    );
+    add(CHANNELS, "futures oneshot", each_executor!(contender(tasks, FuturesOneshot)));
+    add(CHANNELS, "oneshot crate", each_executor!(contender(tasks, OneshotCrate)));
     Case {
         title: format!("wake, {} tasks", grouped(tasks)),
         slots: tasks,
         unit: Unit::ns("wake", lives_a_sample(tasks)),
         contenders,
-        targets: vec![
-            Target::Time(CUETREE, Goal::Faster(2.0), CHANNELS),
-            Target::Time(CUETREE, Goal::Ahead, FLAGS),
-        ],
+        targets: vec![Target::Time(CUETREE, Goal::Faster(2.0), CHANNELS), Target::Time(CUETREE, Goal::Ahead, FLAGS)],
         count_heap: false,
     }
 }
@@ -116,11 +105,7 @@ impl Signal<Cue> for Handle {
     }
 }
 
-fn spawn_receiver<E: Executor>(
-    runtime: &mut Async<E>,
-    slot: u32,
-    value: impl Future<Output = u32> + Send + 'static,
-) {
+fn spawn_receiver<E: Executor>(runtime: &mut Async<E>, slot: u32, value: impl Future<Output = u32> + Send + 'static) {
     // `map` stores the future once, where an `async` block would store it twice.
     let task = value.map(move |value| host::with(|host| receive(&mut host.world, slot, value)));
     runtime.executor.spawn(task);

@@ -56,8 +56,7 @@ impl Runtime for BareWheel {
 
     fn frame(&mut self) {
         self.world.frame += 1;
-        self.wheel
-            .advance(|wheel, mut task| wheel.insert(task(&mut self.world), task));
+        self.wheel.advance(|wheel, mut task| wheel.insert(task(&mut self.world), task));
     }
 
     fn world(&self) -> &World {

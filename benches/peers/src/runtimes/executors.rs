@@ -176,7 +176,6 @@ impl Executor for BareFutures {
     fn run(&mut self, wake: impl FnOnce()) {
         wake();
         let mut cx = Context::from_waker(Waker::noop());
-        self.0
-            .retain_mut(|task| task.as_mut().poll(&mut cx).is_pending());
+        self.0.retain_mut(|task| task.as_mut().poll(&mut cx).is_pending());
     }
 }

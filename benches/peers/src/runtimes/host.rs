@@ -89,11 +89,7 @@ impl<E: Executor> Runtime for Async<E> {
     const GROUP: &str = E::GROUP;
 
     fn new(world: World) -> Self {
-        let host = Host {
-            world,
-            flags: Vec::new(),
-            wheel: Wheel::new(),
-        };
+        let host = Host { world, flags: Vec::new(), wheel: Wheel::new() };
         let executor = E::new();
         Self { host, executor }
     }

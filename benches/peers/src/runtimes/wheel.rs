@@ -15,18 +15,11 @@ pub struct Wheel<T> {
 
 impl<T> Wheel<T> {
     /// A placeholder that takes no entries.
-    pub const EMPTY: Self = Self {
-        buckets: Vec::new(),
-        spare: Vec::new(),
-        now: 0,
-    };
+    pub const EMPTY: Self = Self { buckets: Vec::new(), spare: Vec::new(), now: 0 };
 
     pub fn new() -> Self {
         let buckets = (0..BUCKETS).map(|_| Vec::new()).collect();
-        Self {
-            buckets,
-            ..Self::EMPTY
-        }
+        Self { buckets, ..Self::EMPTY }
     }
 
     #[inline]
