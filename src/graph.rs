@@ -3,7 +3,8 @@
 use std::fmt;
 use std::rc::Rc;
 
-use crate::act::{Act, BoxAct, Cx, Fork, Owed, Progress, Step, Walk};
+use crate::act::{Act, BoxAct, Cx, Fork, Progress, Step, Walk};
+use crate::error::Error;
 use crate::plan::{Edges, Names, NodeId, NodeRef, Outline, Plan, PlanError};
 use crate::store::{IndexSet, WideSet};
 
@@ -154,17 +155,17 @@ struct Gate {
 }
 
 impl Gate {
-    fn start_ready(&mut self, owed: &mut Owed<WideSet>) {
+    fn start_ready(&mut self, owed: &mut WideSet) {
         while self.free_places > 0
             && let Some(node) = self.ready.first_from(0)
         {
             self.ready.remove(node);
             self.free_places -= 1;
-            owed.start(node);
+            owed.insert(node);
         }
     }
 
-    fn node_done(&mut self, dependents: &[u32], owed: &mut Owed<WideSet>) {
+    fn node_done(&mut self, dependents: &[u32], owed: &mut WideSet) {
         self.free_places += 1;
         for &dependent in dependents {
             self.missing[dependent as usize] -= 1;
@@ -185,7 +186,7 @@ struct Running<A: 'static> {
 
 impl<W, A: Act<W>> Act<W> for Running<A> {
     fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
-        self.nodes.drive(world, cx, |node, result, owed| match result {
+        self.nodes.drive(world, cx, |node, result: Result<(), Error>, owed: &mut _| match result {
             Ok(()) => {
                 self.gate.node_done(self.shape.dependents.of(node), owed);
                 None

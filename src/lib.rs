@@ -76,11 +76,11 @@ pub mod prelude {
     pub use std::time::Duration;
 
     pub use crate::{
-        Act, ActExt, BoxAct, Bucket, Cx, Error, Fault, Fork, Graph, Group, Outcome, Para, PlanError, Progress, Race,
-        Reader, Remote, Resolver, ResourceHandle, ResourceSettled, ResourceState, Scheduler, Sender, Seq, SkipReport,
-        Skipped, Slot, Speed, Step, TaskId, TickError, Walk, call, call_cx, during, each_event, each_event_cx, ease,
-        emit, forever, if_else, join, load, nothing, para, race, repeat, repeat_while, retry, retry_forever, select,
-        seq, stagger, timeline, try_call, tween, unique, until, wait, wait_event, wait_event_if, wait_for, wait_ticks,
-        with,
+        Act, ActExt, BoxAct, BoxError, Bucket, Cx, Error, Fault, Fork, Graph, Group, Loading, Outcome, Para, PlanError,
+        Progress, Race, Reader, Remote, Resolver, ResourceHandle, ResourceSettled, ResourceState, Scheduler, Sender,
+        Seq, SkipReport, Skipped, Slot, Speed, Step, TaskId, TickError, Walk, call, call_cx, during, each_event,
+        each_event_cx, ease, emit, forever, if_else, join, load, nothing, para, race, repeat, repeat_while, retry,
+        retry_forever, select, seq, stagger, timeline, try_call, tween, unique, until, wait, wait_event, wait_event_if,
+        wait_for, wait_ticks, with,
     };
 }

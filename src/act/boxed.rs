@@ -33,6 +33,7 @@ trait AnyAct<W>: Any {
     fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step;
     fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>);
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress;
+    fn hear(&mut self, world: &mut W, message: Option<&dyn Any>) -> bool;
     fn copy(&self) -> Box<dyn AnyAct<W>>;
     fn may_hold_boxes(&self) -> bool;
 }
@@ -66,6 +67,10 @@ impl<W: 'static, A: Act<W>> AnyAct<W> for Hidden<A> {
         let progress = self.0.walk(walk);
         walk.depth -= 1;
         progress
+    }
+
+    fn hear(&mut self, world: &mut W, message: Option<&dyn Any>) -> bool {
+        self.0.hear(world, message)
     }
 
     fn copy(&self) -> Box<dyn AnyAct<W>> {
@@ -175,5 +180,10 @@ impl<W> Act<W> for BoxAct<W> {
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         self.0.walk(walk)
+    }
+
+    #[inline]
+    fn hear(&mut self, world: &mut W, message: Option<&dyn Any>) -> bool {
+        self.0.hear(world, message)
     }
 }

@@ -1,7 +1,7 @@
 //! Tuples, arrays and `Vec`s of acts, reached by index.
 
 use std::fmt::Debug;
-use std::ops::Add;
+use std::ops::ControlFlow;
 
 use super::{Act, Cx, Progress, Step, Walk};
 use crate::store::{IndexSet, WideSet};
@@ -16,10 +16,22 @@ pub trait Children: 'static {
     type Set: IndexSet;
 
     #[doc(hidden)]
-    type Index: Copy + Debug + Default + From<u8> + Into<usize> + Add<Output = Self::Index>;
+    type Index: Copy + Debug + Into<usize>;
+
+    #[doc(hidden)]
+    fn index(index: usize) -> Self::Index;
 
     #[doc(hidden)]
     fn count(&self) -> usize;
+
+    /// For a tuple, hands over each index in unrolled code, so that each child is reached with no
+    /// branch. For the others, gives `None`.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn unroll<B>(each: impl FnMut(usize) -> ControlFlow<B>) -> Option<ControlFlow<B>> {
+        let _ = each;
+        None
+    }
 }
 
 /// [`Children`] that are all acts for the world `W`.
@@ -43,6 +55,11 @@ macro_rules! slice_of_acts {
         impl<A: 'static $(, const $length: usize)?> Children for $container {
             type Set = WideSet;
             type Index = usize;
+
+            #[inline]
+            fn index(index: usize) -> usize {
+                index
+            }
 
             #[inline]
             fn count(&self) -> usize {
@@ -94,8 +111,22 @@ macro_rules! tuple_of_acts {
             type Index = u8;
 
             #[inline]
+            fn index(index: usize) -> u8 {
+                index as u8
+            }
+
+            #[inline]
             fn count(&self) -> usize {
                 <[usize]>::len(&[$($index),*])
+            }
+
+            #[inline(always)]
+            #[allow(unused_mut, unused_variables, reason = "the empty tuple has no index")]
+            fn unroll<B>(mut each: impl FnMut(usize) -> ControlFlow<B>) -> Option<ControlFlow<B>> {
+                $(if let stop @ ControlFlow::Break(_) = each($index) {
+                    return Some(stop);
+                })*
+                Some(ControlFlow::Continue(()))
             }
         }
 

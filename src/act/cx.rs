@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use super::remote::request_methods;
@@ -36,8 +37,8 @@ pub(crate) fn request_spawn<W: 'static>(
 #[derive(Clone, Copy)]
 pub(crate) struct Scope {
     pub(crate) clock: ClockId,
-    /// The clock is not the timeline's.
-    pub(crate) has_own_clock: bool,
+    /// What that clock reads now, and at the end of the tick.
+    pub(crate) span: (u64, u64),
     pub(crate) lane: Option<LaneId>,
     /// How many boxes are around the act.
     pub(crate) depth: u16,
@@ -76,16 +77,25 @@ impl<W> fmt::Debug for Cx<'_, W> {
     }
 }
 
-/// A context is made afresh for each task and each branch, so that it vanishes where the act is inlined.
 impl<'a, W> Cx<'a, W> {
+    /// The context of a task that has no entry among the strands, and no clock of its own.
     #[inline]
-    pub(crate) fn new(rt: &'a mut Runtime, requests: &'a Requests, position: usize) -> Self {
-        let task = &rt.tasks[position];
-        let has_own_clock = task.flags.has(Flags::CLOCKED);
-        let scope = Scope { clock: ClockId::TASK, has_own_clock, lane: None, depth: 0, panicked: false };
-        Self { strand: task.strand, rt, requests, position, scope, lift: None }
+    pub(crate) fn plain(rt: &'a mut Runtime, requests: &'a Requests, position: usize) -> Self {
+        let span = (rt.line.clock.now, rt.line.clock.end);
+        let scope = Scope { clock: ClockId::TASK, span, lane: None, depth: 0, panicked: false };
+        Self { rt, requests, position, strand: StrandId::NONE, scope, lift: None }
     }
 
+    #[inline]
+    pub(crate) fn new(rt: &'a mut Runtime, requests: &'a Requests, position: usize) -> Self {
+        let mut cx = Self { strand: rt.tasks[position].strand, ..Self::plain(rt, requests, position) };
+        if cx.rt.tasks[position].flags.has(Flags::CLOCKED) {
+            cx.scope.span = cx.rt.local_span(position, ClockId::TASK);
+        }
+        cx
+    }
+
+    /// A copy, which unlike the original can be kept in registers.
     #[inline]
     pub(crate) fn on_strand(&mut self, strand: StrandId) -> Cx<'_, W> {
         Cx { rt: self.rt, strand, ..*self }
@@ -97,31 +107,15 @@ impl<'a, W> Cx<'a, W> {
         Cx { rt: self.rt, requests, position, strand, scope, lift: Some(lift) }
     }
 
-    /// Runs user code. A panic is kept for the caller of `tick`, and ends the task as a request would.
-    #[inline(always)]
-    pub(crate) fn contain<T>(&mut self, code: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| code(self))) {
-            Ok(value) => Some(value),
-            Err(panic) => {
-                self.rt.contained(self.position, panic);
-                None
-            }
-        }
-    }
-
-    /// Calls the act at the top of a strand.
-    #[inline(always)]
-    pub(crate) fn call(&mut self, run: impl FnOnce(&mut Self) -> Step) -> Step {
-        self.contain(run).unwrap_or(Step::YIELD)
-    }
-
-    /// Cancels an act that has started, on this strand.
+    /// Cancels an act that has started, on this strand. If its cleanup panics, the others still run.
     #[inline]
     pub(crate) fn stop(&mut self, cancel: impl FnOnce(&mut Self)) {
         self.rt.end_leaf_wait(self.strand);
         let scope = self.scope;
-        self.contain(cancel);
-        self.scope = scope;
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| cancel(self))) {
+            self.scope = scope;
+            self.rt.contained(self.position, panic);
+        }
     }
 }
 
@@ -155,31 +149,22 @@ impl<W> Cx<'_, W> {
         self.rt.tasks[self.position].id
     }
 
-    #[inline]
-    fn read_clock(&self, instant: u64) -> u64 {
-        if self.scope.has_own_clock { self.rt.read_local(self.position, self.scope.clock, instant) } else { instant }
-    }
-
     /// This instant, on the act's clock.
     #[inline]
     pub fn now(&self) -> Duration {
-        Duration::from_nanos(self.read_clock(self.rt.line.clock.now))
+        Duration::from_nanos(self.scope.span.0)
     }
 
     /// What is left of this tick, on the act's clock.
     #[inline]
     pub fn dt(&self) -> Duration {
-        if !self.scope.has_own_clock {
-            return self.rt.line.clock.left;
-        }
-        let span = self.span();
-        Duration::from_nanos(span.end.saturating_sub(span.start))
+        Duration::from_nanos(self.scope.span.1 - self.scope.span.0)
     }
 
     /// From `now()` to `now() + dt()` in nanoseconds, for leaves that do sums with time in every tick.
     #[inline]
     pub fn span(&self) -> Range<u64> {
-        self.read_clock(self.rt.line.clock.now)..self.read_clock(self.rt.line.clock.end)
+        self.scope.span.0..self.scope.span.1
     }
 
     /// Whether this call is part of a skip.
@@ -189,7 +174,7 @@ impl<W> Cx<'_, W> {
     }
 
     /// Waits for `duration`, and is called again at that very instant.
-    #[inline]
+    #[inline(always)]
     pub fn sleep(&mut self, duration: Duration) -> Step {
         self.timer(duration, Manner::Plain)
     }
@@ -202,21 +187,21 @@ impl<W> Cx<'_, W> {
 
     /// As `Step::Continue`, and sets an alarm that also calls the act when `duration` has passed.
     /// Later `Continue`s leave it set. An act that takes time, such as a tween, ends on its alarm.
-    #[inline]
+    #[inline(always)]
     pub fn continue_for(&mut self, duration: Duration) -> Step {
         self.timer(duration, Manner::Alarm)
     }
 
-    #[inline]
+    #[inline(always)]
     fn timer(&mut self, duration: Duration, manner: Manner) -> Step {
         if self.rt.tasks[self.position].timer_wakes >= TIMER_WAKES_PER_TICK && duration <= self.dt() {
-            return self.fail(Fault::RunawayTimers);
+            return Step::Failed(Error::new(Fault::RunawayTimers));
         }
         Step::on(Cause::Sleep { nanos: nanos(duration), clock: self.scope.clock, manner })
     }
 
     /// Waits for the first instant of the tick that is `count` ticks on. Zero is `sleep(ZERO)`.
-    #[inline]
+    #[inline(always)]
     pub fn sleep_ticks(&mut self, count: u32) -> Step {
         if count == 0 { self.sleep(Duration::ZERO) } else { Step::on(Cause::Ticks(count)) }
     }
@@ -317,9 +302,10 @@ impl<W> Cx<'_, W> {
 impl<W> Cx<'_, W> {
     /// In a bucket, the step to return if it is not yet this leaf's turn. Closures and `call`s ask
     /// this by themselves; a leaf that implements [`Act`] asks before it does its work.
-    #[inline]
+    #[inline(always)]
     pub fn wait_for_turn(&mut self) -> Option<Step> {
         let lane = self.scope.lane?;
+        std::hint::cold_path();
         (!self.rt.has_turn(self.strand)).then_some(Step::on(Cause::Bucket(lane)))
     }
 

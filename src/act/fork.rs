@@ -2,10 +2,11 @@
 
 use std::ops::{ControlFlow, Range};
 
+use super::roll::{Decide, Roll, Stop};
 use super::{Acts, Children, Cx, Progress, Step, Walk};
 use crate::error::Error;
-use crate::runtime::{Cause, Pass, Rest};
-use crate::store::{IndexSet, StrandId};
+use crate::runtime::Pass;
+use crate::store::{IndexSet, State, StrandId};
 
 /// The children of a combinator that runs them side by side, as `para` and `race` do.
 ///
@@ -43,32 +44,7 @@ use crate::store::{IndexSet, StrandId};
 #[derive(Clone, Debug)]
 pub struct Fork<C: Children> {
     children: C,
-    /// Started and not ended.
-    running: C::Set,
-    /// To be called in every tick.
-    busy: C::Set,
-    /// To be called now: new, woken, or stopped by a request.
-    owed: Owed<C::Set>,
-    /// A child has suspended, and the loops around the fork have not heard so.
-    has_waited: bool,
-}
-
-/// Lets the owner of a fork start more children when one ends.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Owed<S>(S);
-
-impl<S: IndexSet> Owed<S> {
-    #[inline]
-    pub(crate) fn start(&mut self, index: usize) {
-        self.0.insert(index);
-    }
-}
-
-/// What a child said, and its strand if the call gave it one.
-struct Answer {
-    index: usize,
-    step: Step,
-    new_strand: Option<StrandId>,
+    roll: Roll<C::Set, C::Index>,
 }
 
 impl<C: Children> Fork<C> {
@@ -76,18 +52,22 @@ impl<C: Children> Fork<C> {
     #[inline]
     pub fn new(children: C) -> Self {
         let mut fork = Self::idle(children);
-        fork.owed.0.insert_range(0..fork.len());
+        fork.roll.owed.insert_range(0..fork.len());
         fork
     }
 
-    /// A fork whose children start only when its owner says so.
+    /// A fork whose children start only when its owner adds them to those that are owed a call.
     #[inline]
     pub(crate) fn idle(children: C) -> Self {
-        Self { children, running: C::Set::default(), busy: C::Set::default(), owed: Owed::default(), has_waited: false }
+        Self { children, roll: Roll::new(C::index(0)) }
     }
 
-    pub(crate) fn owed(&mut self) -> &mut Owed<C::Set> {
-        &mut self.owed
+    pub(crate) fn children_mut(&mut self) -> &mut C {
+        &mut self.children
+    }
+
+    pub(crate) fn owed(&mut self) -> &mut C::Set {
+        &mut self.roll.owed
     }
 
     /// How many children there are, whether running or not.
@@ -116,156 +96,155 @@ impl<C: Children> Fork<C> {
     where
         C: Acts<W>,
     {
-        self.drive(world, cx, |index, result, _| ended(index, result))
+        self.drive(world, cx, |index, result, _: &mut _| ended(index, result))
     }
 
     #[inline]
-    pub(crate) fn drive<W>(
-        &mut self,
-        world: &mut W,
-        cx: &mut Cx<'_, W>,
-        mut ended: impl FnMut(usize, Result<(), Error>, &mut Owed<C::Set>) -> Option<Result<(), Error>>,
-    ) -> Step
+    pub(crate) fn drive<W>(&mut self, world: &mut W, cx: &mut Cx<'_, W>, mut ended: impl Decide<C::Set>) -> Step
     where
         C: Acts<W>,
     {
         // Busy children before this index have had their call in this tick.
         let mut passed = if cx.rt.line.pass == Pass::Frame { 0 } else { self.len() };
-        if !cx.strand.is_none() {
+        if self.roll.has_entry() || cx.requests.is_pending() {
             if let Some(index) = cx.rt.route.pop() {
                 return self.visit(index as usize, world, cx);
             }
-            let woken = |index| {
-                if self.running.contains(index) {
-                    self.owed.start(index);
-                }
-            };
-            passed = passed.max(cx.rt.enter_fork(cx.strand, woken));
-        }
-        loop {
-            let owed = self.owed.0.first_from(0);
-            if cx.requests.is_pending() && (owed.is_some() || self.busy.first_from(passed).is_some()) {
-                cx.strand = cx.rt.strands.set_bookmark(cx.strand, cx.rt.line.frame, passed);
-                return Step::YIELD;
+            passed = passed.max(self.roll.enter(cx.rt, cx.strand));
+            if cx.requests.is_pending() {
+                return self.roll.interrupted(passed, cx);
             }
-            let Answer { index, step, new_strand } =
-                match (self.sweep(passed..owed.unwrap_or(self.len()), world, cx), owed) {
-                    (ControlFlow::Break(answer), _) => answer,
-                    (_, Some(index)) => {
-                        let is_busy_now = index >= passed && self.busy.contains(index);
-                        passed = passed.max(index + 1);
-                        let Some(answer) = self.call_owed(index, is_busy_now, world, cx) else { continue };
-                        answer
-                    }
-                    (_, None) => return self.rest(cx),
-                };
-            passed = passed.max(index + 1);
-            if let Some(result) = self.settle(index, step, new_strand, cx)
-                && let Some(verdict) = ended(index, result, &mut self.owed)
-            {
+        }
+        let unrolled = C::unroll(
+            #[inline(always)]
+            |index| match self.roll.owed.contains(index) || (self.roll.busy.contains(index) && index >= passed) {
+                true => self.take_turn(index, passed, world, cx, &mut ended),
+                false => ControlFlow::Continue(()),
+            },
+        );
+        match unrolled.unwrap_or_else(|| self.take_turns(passed, world, cx, &mut ended)) {
+            ControlFlow::Continue(()) => self.roll.rest(cx),
+            ControlFlow::Break(Stop::Interrupted { passed }) => self.roll.interrupted(passed, cx),
+            ControlFlow::Break(Stop::Decided(result)) => {
                 self.cancel(world, cx);
-                return verdict.into();
+                result.into()
             }
         }
     }
 
-    #[inline(always)]
-    fn call<W>(children: &mut C, index: usize, world: &mut W, cx: &mut Cx<'_, W>) -> Answer
+    /// Calls the due children of an array or a `Vec`. One that `ended` starts may be before `passed`.
+    #[inline]
+    fn take_turns<W>(
+        &mut self,
+        mut passed: usize,
+        world: &mut W,
+        cx: &mut Cx<'_, W>,
+        ended: &mut impl Decide<C::Set>,
+    ) -> ControlFlow<Stop>
     where
         C: Acts<W>,
     {
-        let strand = cx.rt.strands.branch(cx.strand, index);
-        let mut cx = cx.on_strand(strand);
-        let step = cx.call(|cx| children.run_at(index, world, cx));
-        Answer { index, step, new_strand: (cx.strand != strand).then_some(cx.strand) }
-    }
-
-    /// Calls the busy children in `range`, and stops at one that does more than stay busy.
-    #[inline(always)]
-    fn sweep<W>(&mut self, range: Range<usize>, world: &mut W, cx: &mut Cx<'_, W>) -> ControlFlow<Answer>
-    where
-        C: Acts<W>,
-    {
-        self.busy.try_each(range, |index| match Self::call(&mut self.children, index, world, cx) {
-            Answer { step: Step::Continue, new_strand: None, .. } if !cx.requests.is_pending() => {
-                ControlFlow::Continue(())
-            }
-            answer => ControlFlow::Break(answer),
-        })
-    }
-
-    #[inline(always)]
-    fn call_owed<W>(&mut self, index: usize, is_busy_now: bool, world: &mut W, cx: &mut Cx<'_, W>) -> Option<Answer>
-    where
-        C: Acts<W>,
-    {
-        self.owed.0.remove(index);
-        let strand = cx.rt.strands.branch(cx.strand, index);
-        if cx.rt.is_held(strand) {
-            return Some(Answer { index, step: cx.rt.take_held(strand).into(), new_strand: None });
+        loop {
+            let owed = self.roll.owed.first_from(0);
+            let end = owed.unwrap_or(self.len());
+            let busy = if passed < end { self.roll.busy.first_from(passed).filter(|&busy| busy < end) } else { None };
+            let index = match (busy, owed) {
+                (Some(first), _) if cx.scope.lane.is_none() => match self.sweep(first..end, world, cx) {
+                    Some((index, step, strand)) => {
+                        self.roll.record(index, passed, step, strand, cx, ended)?;
+                        index
+                    }
+                    None => end - 1,
+                },
+                (Some(index), _) | (None, Some(index)) => {
+                    self.take_turn(index, passed, world, cx, ended)?;
+                    index
+                }
+                (None, None) => return ControlFlow::Continue(()),
+            };
+            passed = passed.max(index + 1);
         }
-        // A pause can take back the message that woke a child.
-        if !strand.is_none() && !is_busy_now && cx.rt.strands[strand].is_waiting() {
-            return None;
-        }
-        self.running.insert(index);
-        Some(Self::call(&mut self.children, index, world, cx))
     }
 
-    /// Records how a child stands after a call, and gives its result if it has ended.
     #[inline(always)]
-    fn settle<W>(
+    fn take_turn<W>(
         &mut self,
         index: usize,
-        step: Step,
-        new_strand: Option<StrandId>,
+        passed: usize,
+        world: &mut W,
         cx: &mut Cx<'_, W>,
-    ) -> Option<Result<(), Error>> {
-        let known = cx.rt.strands.branch(cx.strand, index);
-        let mut strand = new_strand.unwrap_or(known);
-        let rest = cx.rt.rest(cx.position, &mut strand, step, cx.requests.is_pending());
-        if strand != known {
-            cx.strand = cx.rt.strands.set_branch(cx.strand, index, strand);
-        }
-        match rest {
-            Rest::Running { busy, waiting } => {
-                self.busy.set(index, busy);
-                self.has_waited |= waiting;
-            }
-            Rest::Yielded => self.owed.start(index),
-            Rest::Ended(result) => {
-                self.running.remove(index);
-                self.busy.remove(index);
-                if !strand.is_none() {
-                    cx.rt.free_branch(cx.strand, index);
+        ended: &mut impl Decide<C::Set>,
+    ) -> ControlFlow<Stop>
+    where
+        C: Acts<W>,
+    {
+        let (own, roll) = (cx.strand, &mut self.roll);
+        let (known, was_owed) = (roll.branch(index, cx), roll.owed.contains(index));
+        if was_owed {
+            roll.owed.remove(index);
+            roll.running.insert(index);
+            if !known.is_none() && cx.rt.strands[known].state != State::Idle {
+                if cx.rt.is_held(known) {
+                    return roll.record(index, passed, cx.rt.take_held(known).into(), known, cx, ended);
                 }
-                return Some(result);
+                // A pause can take back the message that woke a child.
+                if cx.rt.strands[known].is_waiting() && (index < passed || !roll.busy.contains(index)) {
+                    return ControlFlow::Continue(());
+                }
             }
         }
-        None
+        (roll.latest, cx.strand) = (C::index(index), known);
+        let step = self.children.run_at(index, world, cx);
+        let strand = std::mem::replace(&mut cx.strand, own);
+        // Most calls need nothing of the runtime.
+        match step {
+            Step::Continue if !was_owed && strand == known && !cx.requests.is_pending() => ControlFlow::Continue(()),
+            Step::Continue if strand.is_none() && !cx.requests.is_pending() => {
+                roll.busy.insert(index);
+                ControlFlow::Continue(())
+            }
+            Step::Done if strand.is_none() && !cx.requests.is_pending() => roll.end(index, Ok(()), ended),
+            step => roll.record(index, passed, step, strand, cx, ended),
+        }
     }
 
-    /// The fork's own step once no child is due.
-    #[inline(always)]
-    fn rest<W>(&mut self, cx: &mut Cx<'_, W>) -> Step {
-        if self.running.is_empty() {
-            cx.rt.end_wait(cx.strand);
-            return Step::Done;
-        }
-        match (!self.busy.is_empty(), std::mem::take(&mut self.has_waited)) {
-            (true, false) => Step::Continue,
-            (busy, waiting) => Step::on(Cause::Branches { busy, waiting }),
-        }
+    /// Calls the busy children in `range`, none of which is in a bucket. Stops at one that does more
+    /// than stay busy, and gives its index, step and strand. It stands alone so that a crowd compiles
+    /// to a plain loop.
+    #[inline(never)]
+    fn sweep<W>(&mut self, range: Range<usize>, world: &mut W, cx: &mut Cx<'_, W>) -> Option<(usize, Step, StrandId)>
+    where
+        C: Acts<W>,
+    {
+        let (own, requests) = (cx.strand, cx.requests);
+        let mut cx = cx.on_strand(own);
+        cx.scope.lane = None;
+        let stop = self.roll.busy.try_each(
+            range,
+            #[inline(always)]
+            |index| {
+                let known = cx.rt.strands.branch(own, index);
+                (self.roll.latest, cx.strand) = (C::index(index), known);
+                match self.children.run_at(index, world, &mut cx) {
+                    Step::Continue if cx.strand == known && !requests.is_pending() => ControlFlow::Continue(()),
+                    step => ControlFlow::Break((index, step, (cx.strand != known).then_some(cx.strand))),
+                }
+            },
+        );
+        let (index, step, new_strand) = stop.break_value()?;
+        Some((index, step, new_strand.unwrap_or_else(|| cx.rt.strands.branch(own, index))))
     }
 
     /// Passes on a call that comes out of turn. See `Runtime::end_visit`.
-    #[inline]
+    #[cold]
+    #[inline(never)]
     fn visit<W>(&mut self, index: usize, world: &mut W, cx: &mut Cx<'_, W>) -> Step
     where
         C: Acts<W>,
     {
         let strand = cx.rt.strands.branch(cx.strand, index);
-        let step = visit_child(&mut self.children, index, world, cx.on_strand(strand));
+        self.roll.latest = C::index(index);
+        let step = self.children.run_at(index, world, &mut cx.on_strand(strand));
         cx.rt.end_visit(strand, step);
         Step::YIELD
     }
@@ -276,22 +255,21 @@ impl<C: Children> Fork<C> {
     where
         C: Acts<W>,
     {
-        // A panic is answered like a request, so the child that it came from is the first one owed.
-        let mut panicked = self.owed.0.first_from(0).filter(|&index| cx.scope.panicked && self.running.contains(index));
+        let (own, panicked) = (cx.strand, cx.scope.panicked);
+        let mut first = Some(self.roll.latest.into()).filter(|&index| panicked && self.roll.running.contains(index));
         let mut end = self.len();
-        while let Some(index) = panicked.or_else(|| self.running.last_below(end)) {
-            self.running.remove(index);
-            let strand = cx.rt.strands.branch(cx.strand, index);
-            let mut cx = cx.on_strand(strand);
-            cx.scope.panicked = panicked.take().is_some();
+        while let Some(index) = first.or_else(|| self.roll.running.last_below(end)) {
+            self.roll.running.remove(index);
+            (cx.strand, cx.scope.panicked) = (cx.rt.strands.branch(own, index), first.take().is_some());
             if !cx.scope.panicked {
                 end = index;
             }
-            if !cx.rt.is_held(strand) {
+            if !cx.rt.is_held(cx.strand) {
                 cx.stop(|cx| self.children.cancel_at(index, world, cx));
             }
         }
-        (self.busy, self.owed) = Default::default();
+        (cx.strand, cx.scope.panicked) = (own, panicked);
+        (self.roll.busy, self.roll.owed) = Default::default();
         cx.rt.end_wait(cx.strand);
     }
 
@@ -309,9 +287,9 @@ impl<C: Children> Fork<C> {
         C: Acts<W>,
     {
         let child = |walk: &mut Walk<'_, W>| self.children.walk_at(index, walk);
-        if self.running.contains(index) {
+        if self.roll.running.contains(index) {
             walk.on_branch(index, child)
-        } else if is_held_back || self.owed.0.contains(index) {
+        } else if is_held_back || self.roll.owed.contains(index) {
             walk.off_strand(child)
         } else {
             walk.off_strand(child).completed()
@@ -322,14 +300,7 @@ impl<C: Children> Fork<C> {
 impl<A: 'static> Fork<Vec<A>> {
     /// Adds a child, which starts at the next call.
     pub(crate) fn push(&mut self, child: A) {
-        self.owed.start(self.children.len());
+        self.roll.owed.insert(self.children.len());
         self.children.push(child);
     }
-}
-
-/// Takes the context by value, so that the rare path does not force the usual one's into memory.
-#[cold]
-#[inline(never)]
-fn visit_child<W>(children: &mut impl Acts<W>, index: usize, world: &mut W, mut cx: Cx<'_, W>) -> Step {
-    cx.call(|cx| children.run_at(index, world, cx))
 }

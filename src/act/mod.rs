@@ -6,9 +6,12 @@ mod cx;
 mod fork;
 mod pool;
 mod remote;
+mod roll;
 mod slot;
 mod step;
 mod walk;
+
+use std::any::Any;
 
 pub use boxed::BoxAct;
 pub(crate) use children::for_each_tuple;
@@ -16,7 +19,6 @@ pub use children::{Acts, Children};
 pub use cx::Cx;
 pub(crate) use cx::{Lift, request_spawn};
 pub use fork::Fork;
-pub(crate) use fork::Owed;
 pub(crate) use pool::Pools;
 pub use remote::Remote;
 pub use slot::Slot;
@@ -65,6 +67,7 @@ pub use walk::{Progress, Walk};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an act for the world `{W}`",
     label = "not an act",
+    note = "every child of a tree must be an act for the same world, `{W}`",
     note = "a closure needs typed parameters: `|world: &mut {W}, cx: &mut Cx<_>| Step::Done`",
     note = "for a closure that takes only the world, use `call(..)`; for one that is not `Clone`, `unique(..)`"
 )]
@@ -84,6 +87,15 @@ pub trait Act<W>: Clone + 'static {
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         let _ = walk;
         Progress::UNSTARTED
+    }
+
+    /// If all that the act does with each message is to hand it to a handler, does so and says `true`.
+    /// A run of messages then needs no `run` for each. With `None`, only answers.
+    #[doc(hidden)]
+    #[inline]
+    fn hear(&mut self, world: &mut W, message: Option<&dyn Any>) -> bool {
+        let _ = (world, message);
+        false
     }
 }
 

@@ -1,62 +1,98 @@
 //! The tasks' acts, stored unboxed in one pool for each type.
 
 use std::any::Any;
-use std::ops::{Index, IndexMut};
+use std::mem::needs_drop;
+use std::ops::{ControlFlow, Index, IndexMut};
 
 use slab::Slab;
 
 use super::{Act, Cx, Progress, Step, Walk};
+use crate::error::Outcome;
 use crate::id::TaskId;
-use crate::runtime::{Flags, Pass, Place, Requests, Runtime, Terms};
-use crate::store::{TypeMap, growth};
+use crate::runtime::{Place, Requests, Runtime, Terms};
+use crate::store::{StrandId, TypeMap, growth, try_each_bit};
 
 pub(crate) trait AnyPool<W>: Any {
-    /// Calls the tasks whose bits are set in `due`, counted from position `base`, until one is of
-    /// another pool or makes a request. Gives the bits that are left.
-    fn run_due(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64) -> u64;
+    /// Calls the tasks whose bits are set in `due`, counted from position `base`, as long as they are
+    /// of the first one's kind, which must be only busy and on the timeline's clock. Stops early at
+    /// one that does more than stay busy.
+    fn sweep(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64) -> Unrecorded;
+    /// The same for tasks that are new and plain. Stops early at one that is neither done nor busy.
+    fn start(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64) -> Unrecorded;
     fn run(&mut self, key: u32, world: &mut W, cx: &mut Cx<'_, W>) -> Step;
+    fn hear(&mut self, key: u32, world: &mut W, message: Option<&dyn Any>) -> bool;
     fn cancel(&mut self, key: u32, world: &mut W, cx: &mut Cx<'_, W>);
     fn walk(&self, key: u32, walk: &mut Walk<'_, W>) -> Progress;
     fn remove(&mut self, key: u32);
 }
 
+/// The step and the strand of the task that was called last, if they are still to be acted on.
+type Unrecorded = Option<(Step, StrandId)>;
+
 struct Pool<A>(Slab<A>);
 
+impl<A> Pool<A> {
+    #[inline(always)]
+    fn call_alike<W, const NEW: bool>(
+        &mut self,
+        world: &mut W,
+        rt: &mut Runtime,
+        requests: &Requests,
+        base: usize,
+        due: u64,
+    ) -> Unrecorded
+    where
+        A: Act<W>,
+    {
+        let kind = rt.tasks[base + due.trailing_zeros() as usize].kind();
+        let mut cx = Cx::plain(rt, requests, base);
+        let stop = try_each_bit(
+            base,
+            due,
+            #[inline(always)]
+            |position| {
+                let task = cx.rt.tasks[position];
+                if task.kind() != kind {
+                    return ControlFlow::Break(None);
+                }
+                let known = if NEW { StrandId::NONE } else { task.strand };
+                (cx.rt.line.passed, cx.position, cx.strand) = (position + 1, position, known);
+                let step = self.0[task.key as usize].run(world, &mut cx);
+                match step {
+                    Step::Continue if cx.strand == known && !requests.is_pending() => {
+                        if NEW {
+                            cx.rt.make_busy(position);
+                        }
+                    }
+                    Step::Done if NEW && cx.strand == known && !requests.is_pending() && !needs_drop::<A>() => {
+                        cx.rt.finish(position, Outcome::Done);
+                        self.0.remove(task.key as usize);
+                    }
+                    step => return ControlFlow::Break(Some((step, (cx.strand != known).then_some(cx.strand)))),
+                }
+                ControlFlow::Continue(())
+            },
+        );
+        let (step, new_strand) = stop.break_value()??;
+        Some((step, new_strand.unwrap_or(rt.tasks[rt.line.passed - 1].strand)))
+    }
+}
+
 impl<W: 'static, A: Act<W>> AnyPool<W> for Pool<A> {
-    fn run_due(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, mut due: u64) -> u64 {
-        let pool = rt.tasks[base + due.trailing_zeros() as usize].pool;
-        let is_frame = rt.line.pass == Pass::Frame;
-        while due != 0 {
-            let position = base + due.trailing_zeros() as usize;
-            let task = rt.tasks[position];
-            if task.pool != pool {
-                break;
-            }
-            due &= due - 1;
-            let act = &mut self.0[task.key as usize];
-            let mut cx = Cx::new(rt, requests, position);
-            let step = match task.flags.has(Flags::YIELDED) && cx.rt.is_held(task.strand) {
-                true => cx.rt.take_held(task.strand).into(),
-                false => cx.call(|cx| act.run(world, cx)),
-            };
-            let (mut strand, interrupted) = (cx.strand, requests.is_pending());
-            let was_busy = is_frame && task.flags.only(Flags::BUSY | Flags::YIELDED) == Flags::BUSY;
-            if matches!(step, Step::Continue) && was_busy && strand == task.strand && !interrupted {
-                continue;
-            }
-            let rest = rt.rest(position, &mut strand, step, interrupted);
-            if rt.settle(position, strand, rest) {
-                rt.contain(position, |_| drop(self.0.remove(task.key as usize)));
-            }
-            if requests.is_pending() {
-                break;
-            }
-        }
-        due
+    fn sweep(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64) -> Unrecorded {
+        self.call_alike::<W, false>(world, rt, requests, base, due)
+    }
+
+    fn start(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64) -> Unrecorded {
+        self.call_alike::<W, true>(world, rt, requests, base, due)
     }
 
     fn run(&mut self, key: u32, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
         self.0[key as usize].run(world, cx)
+    }
+
+    fn hear(&mut self, key: u32, world: &mut W, message: Option<&dyn Any>) -> bool {
+        self.0[key as usize].hear(world, message)
     }
 
     fn cancel(&mut self, key: u32, world: &mut W, cx: &mut Cx<'_, W>) {

@@ -32,10 +32,6 @@ impl Step {
         Self::Suspended(Suspension(cause))
     }
 
-    pub(crate) fn is_yield(&self) -> bool {
-        matches!(self, Self::Suspended(Suspension(Cause::Yield)))
-    }
-
     /// How the act ended, if it has.
     #[inline]
     pub fn outcome(&self) -> Option<Outcome> {

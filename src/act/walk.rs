@@ -118,7 +118,7 @@ impl<'a, W> Walk<'a, W> {
 
     /// This instant, on the act's clock.
     pub fn now(&self) -> Duration {
-        Duration::from_nanos(self.rt.read_clock(self.position, self.clock, self.rt.line.clock.now))
+        Duration::from_nanos(self.rt.local_span(self.position, self.clock).0)
     }
 
     /// The names of the steps around the wait on `strand`, outermost first.

@@ -42,8 +42,8 @@ impl<W, A: Act<W>> Act<W> for Exclusive<A> {
         match self.standing {
             Standing::New if cx.rt.is_inside_holder(&self.thing) => self.standing = Standing::Covered,
             Standing::New => {
-                let strand = cx.rt.strands.ensure(&mut cx.strand);
-                let ticket = cx.rt.claim(&self.thing, strand);
+                cx.strand = cx.rt.strands.ensure_early(cx.strand);
+                let ticket = cx.rt.claim(&self.thing, cx.strand);
                 if cx.rt.holds(&self.thing, ticket) {
                     self.standing = Standing::Holding(ticket);
                     return self.run(world, cx);

@@ -14,6 +14,10 @@ impl<C: Children, const LEAD: usize> Lead<C, LEAD> {
     pub(super) fn new(children: C) -> Self {
         Self(Fork::new(children))
     }
+
+    pub(super) fn children_mut(&mut self) -> &mut C {
+        self.0.children_mut()
+    }
 }
 
 impl<W, C: Acts<W>, const LEAD: usize> Act<W> for Lead<C, LEAD> {

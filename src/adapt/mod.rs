@@ -97,8 +97,8 @@ pub trait ActExt<W: 'static>: Act<W> {
         progress::Weighted::new(self, weight.into())
     }
 
-    /// Hands the act's progress to `report`: when it starts, then once a tick if it has risen, and 1
-    /// when the act is done. It never falls, and is 1 only then.
+    /// Hands the act's progress to `report`: at the end of its first tick and of each in which it has
+    /// risen, and 1 when the act is done. It never falls, and is 1 only then.
     ///
     /// ```
     /// use cuetree::prelude::*;
@@ -238,7 +238,8 @@ pub trait ActExt<W: 'static>: Act<W> {
         self.on_skip(nothing())
     }
 
-    /// A skip ends where it reaches the act, which then plays normally: a choice for the player.
+    /// A skip ends where it reaches the act, which then plays normally, and cannot be skipped while
+    /// it runs. For a choice, put it on a trigger of the [`select`], so that the branch can be.
     #[inline]
     fn stops_skip(self) -> impl Act<W> {
         lead::Lead::<_, 1>::new((skip::StopSkips, self))

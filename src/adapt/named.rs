@@ -1,5 +1,6 @@
 //! Names for the paths in errors.
 
+use std::any::Any;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -47,5 +48,10 @@ impl<W: 'static, A: Act<W>> Act<W> for Named<W, A> {
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         walk.named(&self.name, |walk| self.act.walk(walk))
+    }
+
+    #[inline]
+    fn hear(&mut self, world: &mut W, message: Option<&dyn Any>) -> bool {
+        self.act.hear(world, message)
     }
 }

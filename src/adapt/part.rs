@@ -38,20 +38,20 @@ impl<W: 'static, P: 'static, F: Fn(&mut W) -> &mut P + Clone + 'static> Lift<P> 
 
 impl<P: 'static, A, F> OnPart<P, A, F> {
     #[inline]
-    fn enter<W: 'static>(
+    fn enter<W: 'static, T>(
         &mut self,
         world: &mut W,
         cx: &mut Cx<'_, W>,
-        inside: impl FnOnce(&mut A, &mut P, &mut Cx<'_, P>) -> Step,
-    ) -> Step
+        inside: impl FnOnce(&mut A, &mut P, &mut Cx<'_, P>) -> T,
+    ) -> T
     where
         F: Fn(&mut W) -> &mut P + Clone + 'static,
     {
         let lifter = Lifter { part: &self.part, outer: cx.lift };
         let mut inner = cx.for_part(&lifter);
-        let step = inner.call(|cx| inside(&mut self.act, (self.part)(world), cx));
+        let result = inside(&mut self.act, (self.part)(world), &mut inner);
         cx.strand = inner.strand;
-        step
+        result
     }
 }
 
@@ -62,10 +62,7 @@ impl<W: 'static, P: 'static, A: Act<P>, F: Fn(&mut W) -> &mut P + Clone + 'stati
     }
 
     fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
-        let _ = self.enter(world, cx, |act, part, cx| {
-            act.cancel(part, cx);
-            Step::Done
-        });
+        self.enter(world, cx, A::cancel);
     }
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {

@@ -1,6 +1,7 @@
 //! Weights, and progress pushed into the world.
 
-use crate::act::{Act, Cx, Fork, Progress, Step, Walk};
+use super::lead::Lead;
+use crate::act::{Act, Cx, Progress, Step, Walk};
 
 #[derive(Clone)]
 pub(super) struct Weighted<A> {
@@ -32,35 +33,49 @@ impl<W, A: Act<W>> Act<W> for Weighted<A> {
 
 #[derive(Clone)]
 pub(super) struct Reporting<A: 'static, F> {
-    /// A fork, so that the reports of each tick do not call an act that waits.
-    act: Fork<(A,)>,
+    act: Lead<(A, TickEnd), 0>,
     report: F,
     reported: Option<f32>,
-    /// The tick of the last look. A look walks the whole act, so there is only one a tick.
-    frame: u64,
+}
+
+/// Is called last in every tick. A look walks the whole act, so there is only one a tick.
+#[derive(Clone, Copy, PartialEq)]
+enum TickEnd {
+    Ahead,
+    Awaited,
+    Reached,
+}
+
+impl<W> Act<W> for TickEnd {
+    fn run(&mut self, _: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        *self = if *self == Self::Awaited { Self::Reached } else { Self::Awaited };
+        if *self == Self::Reached { Step::Continue } else { cx.sleep_last(cx.dt()) }
+    }
 }
 
 impl<A, F> Reporting<A, F> {
     pub(super) fn new(act: A, report: F) -> Self {
-        Self { act: Fork::new((act,)), report, reported: None, frame: 0 }
+        Self { act: Lead::new((act, TickEnd::Ahead)), report, reported: None }
     }
 }
 
 impl<W, A: Act<W>, F: FnMut(&mut W, f32) + Clone + 'static> Act<W> for Reporting<A, F> {
     fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
-        let step = self.act.run(world, cx, |_, result| Some(result));
-        let frame = cx.rt.line.frame;
+        let step = self.act.run(world, cx);
+        let tick_end = &mut self.act.children_mut().1;
         let reading = match step {
             Step::Done => Some(1.0),
-            Step::Failed(_) => None,
-            _ if step.is_yield() || std::mem::replace(&mut self.frame, frame) == frame => None,
-            _ => Some(self.walk(&mut Walk::within(cx)).reading()),
+            Step::Continue | Step::Suspended(_) if *tick_end == TickEnd::Reached => {
+                *tick_end = TickEnd::Ahead;
+                Some(self.walk(&mut Walk::within(cx)).reading())
+            }
+            _ => None,
         };
         if let Some(reading) = reading.filter(|_| reading > self.reported) {
             self.reported = Some(reading);
             (self.report)(world, reading);
         }
-        step.and_each_tick()
+        step
     }
 
     fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
@@ -68,6 +83,6 @@ impl<W, A: Act<W>, F: FnMut(&mut W, f32) + Clone + 'static> Act<W> for Reporting
     }
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
-        self.act.walk(walk).sum()
+        self.act.walk(walk)
     }
 }

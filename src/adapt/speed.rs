@@ -19,7 +19,7 @@ impl<A> AtSpeed<A> {
     fn on_own_clock<W, T>(&mut self, cx: &mut Cx<'_, W>, inside: impl FnOnce(&mut A, &mut Cx<'_, W>) -> T) -> T {
         let outer = cx.scope;
         cx.scope.clock = *self.clock.get_or_insert_with(|| cx.rt.open_clock(cx.position, outer.clock, self.speed));
-        cx.scope.has_own_clock = true;
+        cx.scope.span = cx.rt.local_span(cx.position, cx.scope.clock);
         let result = inside(&mut self.act, cx);
         cx.scope = outer;
         result

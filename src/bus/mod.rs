@@ -125,6 +125,7 @@ impl Bus {
         self.open.len += count;
     }
 
+    #[inline(never)]
     fn open_run(&mut self, channel: u32, origin: Origin) {
         let closed = std::mem::replace(&mut self.open, Run { channel, origin, len: 0 });
         if closed.len > 0 {
@@ -202,6 +203,13 @@ impl Bus {
 
     pub(crate) fn untyped(&self, turn: Turn) -> &dyn Any {
         self.channels[turn.channel].untyped(turn.stored)
+    }
+
+    /// The message that is `count` after one in the arena, in the same channel.
+    #[inline]
+    pub(crate) fn untyped_after(&self, turn: Turn, count: usize) -> &dyn Any {
+        let (Stored::Arena(index) | Stored::Kept(index)) = turn.stored;
+        self.channels[turn.channel].untyped(Stored::Arena(index + count))
     }
 
     /// Copies a message for a paused task.

@@ -22,7 +22,7 @@ use crate::leaf::{Wait, wait};
 /// ```
 #[inline]
 pub fn seq<C: Children>(children: C) -> Seq<C> {
-    Seq { children, current: C::Index::default(), stage: Stage::New }
+    Seq { children, current: C::index(0), stage: Stage::New }
 }
 
 /// The act that [`seq`] gives.
@@ -39,7 +39,7 @@ impl<W, C: Acts<W>> Act<W> for Seq<C> {
     fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
         while self.current.into() < self.children.count() {
             match self.stage.run(cx, |cx| self.children.run_at(self.current.into(), world, cx)) {
-                Step::Done => (self.current, self.stage) = (self.current + 1.into(), Stage::New),
+                Step::Done => (self.current, self.stage) = (C::index(self.current.into() + 1), Stage::New),
                 step => return step,
             }
         }

@@ -66,6 +66,9 @@ where
 ///
 /// `get` may change the world; `build` never sees it. The whole weighs 1, whatever is built.
 ///
+/// The act cannot borrow the value. A function that builds one from a reference says so with
+/// `-> impl Act<W> + use<>`.
+///
 /// ```
 /// use cuetree::prelude::*;
 ///

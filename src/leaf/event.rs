@@ -1,5 +1,6 @@
 //! Leaves that wait for messages.
 
+use std::any::Any;
 use std::marker::PhantomData;
 
 use super::opaque_debug;
@@ -96,6 +97,14 @@ impl<W, E: Clone + 'static, F: FnMut(&mut W, &E) + Clone + 'static> Act<W> for E
             (self.0)(world, event);
         }
         cx.suspend_on_each_event::<E>()
+    }
+
+    #[inline]
+    fn hear(&mut self, world: &mut W, message: Option<&dyn Any>) -> bool {
+        if let Some(event) = message.and_then(<dyn Any>::downcast_ref) {
+            (self.0)(world, event);
+        }
+        true
     }
 }
 

@@ -40,22 +40,18 @@ impl Clocks {
 
 impl Runtime {
     #[inline]
-    pub(crate) fn is_on_timeline(&self, position: usize, clock: ClockId) -> bool {
+    fn is_on_timeline(&self, position: usize, clock: ClockId) -> bool {
         clock == ClockId::TASK && !self.tasks.flags(position).has(Flags::CLOCKED)
     }
 
-    /// What a clock reads at `instant` of the timeline.
-    #[inline]
-    pub(crate) fn read_clock(&self, position: usize, clock: ClockId, instant: u64) -> u64 {
-        if self.is_on_timeline(position, clock) { instant } else { self.read_local(position, clock, instant) }
-    }
-
-    #[cold]
-    pub(crate) fn read_local(&self, position: usize, clock: ClockId, instant: u64) -> u64 {
-        match clock.subtree().and_then(|key| self.clocks.subtrees.get(key)) {
-            Some((own, outer)) => own.read(self.read_local(position, *outer, instant)),
-            None => self.task_clock(position).read(instant),
-        }
+    /// What a clock reads now, and at the end of the tick.
+    pub(crate) fn local_span(&self, position: usize, clock: ClockId) -> (u64, u64) {
+        let (own, (now, end)) = match clock.subtree().and_then(|key| self.clocks.subtrees.get(key)) {
+            Some((own, outer)) => (*own, self.local_span(position, *outer)),
+            None => (self.task_clock(position), (self.line.clock.now, self.line.clock.end)),
+        };
+        let now = own.read(now);
+        (now, own.read(end).max(now))
     }
 
     fn task_clock(&self, position: usize) -> LocalClock {
@@ -71,7 +67,7 @@ impl Runtime {
     }
 
     pub(crate) fn open_clock(&mut self, position: usize, outer: ClockId, speed: Speed) -> ClockId {
-        let now = self.read_clock(position, outer, self.line.clock.now);
+        let now = self.local_span(position, outer).0;
         ClockId(self.clocks.subtrees.insert((LocalClock::new(now, now, speed), outer)) as u32 + 1)
     }
 
@@ -100,7 +96,7 @@ impl Runtime {
         if self.is_on_timeline(position, clock) {
             self.line.timers.insert(&mut self.strands, id, self.line.clock.now.saturating_add(nanos));
         } else {
-            let deadline = self.read_local(position, clock, self.line.clock.now).saturating_add(nanos);
+            let deadline = self.local_span(position, clock).0.saturating_add(nanos);
             self.strands[id].subject = self.clocks.deadlines.insert((clock, deadline)) as u32 + 1;
             self.restart_timer(position, id);
         }

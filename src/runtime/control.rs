@@ -37,6 +37,8 @@ pub(super) struct Controls {
     members: Map<Group, BTreeSet<TaskId>>,
     /// For each paused task, the serial of the first message posted in its pause.
     paused_since: Map<TaskId, u64>,
+    /// For each frozen task, the tick in which it last had its call as a busy one.
+    called_in: Map<TaskId, u64>,
     holds_asked: u64,
 }
 
@@ -64,6 +66,7 @@ impl Controls {
     pub(super) fn forget(&mut self, task: TaskId) {
         self.settings.remove(&task.into());
         self.paused_since.remove(&task);
+        self.called_in.remove(&task);
         for group in self.groups.remove(&task).into_iter().flatten() {
             if self.members.get_mut(&group).is_some_and(|members| members.remove(&task) && members.is_empty()) {
                 self.members.remove(&group);
@@ -169,6 +172,9 @@ impl Runtime {
             return;
         }
         self.tasks[position].flags.set(Flags::FROZEN, true);
+        let line = &self.line;
+        let awaits_call = line.behind.contains(position) || (line.pass == Pass::Frame && line.due.contains(position));
+        self.controls.called_in.insert(self.tasks[position].id, if awaits_call { 0 } else { line.frame });
         self.unschedule(position);
         self.for_each_strand(position, |runtime, id| {
             runtime.strands[id].paused = true;
@@ -189,7 +195,7 @@ impl Runtime {
 
     /// Takes a task out of every set of tasks to call.
     pub(crate) fn unschedule(&mut self, position: usize) {
-        for set in [&mut self.line.due, &mut self.line.busy, &mut self.line.fresh] {
+        for set in [&mut self.line.due, &mut self.line.busy, &mut self.line.fresh, &mut self.line.behind] {
             set.remove(position);
         }
     }
@@ -215,10 +221,14 @@ impl Runtime {
                 _ => {}
             }
         });
+        let missed_call = self.controls.called_in.remove(&self.tasks[position].id) != Some(self.line.frame);
         if self.tasks[position].flags.has(Flags::BUSY) {
-            self.line.busy.insert(position);
-            if self.line.pass == Pass::Frame && position >= self.line.passed {
-                self.line.due.insert(position);
+            let line = &mut self.line;
+            line.busy.insert(position);
+            if missed_call && line.pass == Pass::Frame && position >= line.passed {
+                line.due.insert(position);
+            } else if missed_call && line.clock.now < line.clock.end {
+                line.behind.insert(position);
             }
         }
         if self.is_owed(position) {

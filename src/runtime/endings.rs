@@ -79,7 +79,7 @@ impl Runtime {
     }
 
     /// Removes a task whose act has ended or been cancelled.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn finish(&mut self, position: usize, outcome: Outcome) {
         let task = self.tasks[position];
         self.free_strand(task.strand);
@@ -95,6 +95,7 @@ impl Runtime {
         }
     }
 
+    #[inline(never)]
     fn announce_end(&mut self, id: TaskId, flags: Flags, outcome: Outcome) {
         self.endings.progress.get_mut().remove(&id);
         if let Some(joiners) = self.endings.joiners.remove(&id) {

@@ -3,10 +3,13 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::{Cause, Flags, Runtime};
-use crate::bus::{FilterId, Origin, Turn};
+use super::{Cause, Flags, Runtime, Task};
+use crate::bus::{FilterId, Origin, Stored, Turn};
 use crate::id::TaskId;
 use crate::store::{IndexSet, ListId, Manner, Map, State, StrandId};
+
+/// Fewer messages in a row than this are not worth listing their listeners for.
+const SHORTEST_RUN: usize = 3;
 
 /// Undelivered messages that a task is not to hear.
 struct Deafness {
@@ -110,6 +113,49 @@ impl Runtime {
             self.strands[id].state = State::Heard;
             self.wake(id);
         }
+    }
+
+    /// How many messages straight after the current one would wake just the same listeners, each of
+    /// which must be a task's root. Lists those tasks in spawn order, and gives zero if it is not worth it.
+    pub(crate) fn messages_alike(&self, tasks: &mut Vec<(usize, Task)>) -> usize {
+        let Some(turn) = self.line.turn.filter(|turn| turn.serial >= self.listeners.deaf_until) else { return 0 };
+        let Some(run) = self.bus.front().filter(|run| run.channel == turn.channel) else { return 0 };
+        let count = if run.origin == Origin::Act { run.len.min(self.line.allowance as usize) } else { run.len };
+        if count < SHORTEST_RUN || !matches!(turn.stored, Stored::Arena(_)) || self.is_in_skip() {
+            return 0;
+        }
+        tasks.clear();
+        let mut id = self.strands.first(self.listeners.lists[turn.channel as usize]);
+        while !id.is_none() {
+            let position = self.strands.task_position(id);
+            let task = self.tasks[position];
+            if self.strands[id].state != State::Heard || task.strand != id || !self.line.due.contains(position) {
+                return 0;
+            }
+            tasks.push((position, task));
+            id = self.strands.next(id);
+        }
+        tasks.sort_unstable_by_key(|&(position, _)| position);
+        if self.line.due.holds_only(tasks.len()) { count } else { 0 }
+    }
+
+    /// Makes the message that is `count` after the current one current. The listeners stay woken.
+    pub(crate) fn turn_past(&mut self, count: usize) {
+        if count > 1 {
+            self.bus.advance(count - 1);
+        }
+        if count > 0 {
+            let turn = self.bus.advance(1);
+            self.line.allowance -= if turn.origin == Origin::Act { count as u32 } else { 0 };
+            self.line.turn = Some(turn);
+        }
+    }
+
+    /// Records that the root of the task at `position` has heard the current message, and listens on.
+    pub(crate) fn has_heard(&mut self, position: usize) {
+        let strand = &mut self.strands[self.tasks[position].strand];
+        (strand.state, strand.woken) = (State::Listening, false);
+        self.line.due.remove(position);
     }
 
     /// Looks at all that can stand between a message and a listener, and keeps it for a paused one.

@@ -23,7 +23,7 @@ pub(crate) use clocks::ClockId;
 pub(crate) use control::Change;
 pub(crate) use requests::{Command, Requests, Terms};
 pub(crate) use skipping::Obstacle;
-pub(crate) use tasks::{Flags, Place};
+pub(crate) use tasks::{Flags, Place, Task};
 pub(crate) use timeline::Pass;
 pub(crate) use waits::{Cause, Rest};
 
@@ -97,7 +97,18 @@ impl Runtime {
     #[cold]
     pub(crate) fn contained(&mut self, position: usize, panic: Box<dyn Any + Send>) {
         self.panic.get_or_insert(panic);
-        self.claims.leave_all();
         self.requests.push_urgent(Command::Abort(self.tasks[position].id));
+    }
+
+    /// As `contained`, for a panic that unwound a call of the task, and with it whatever that was to record.
+    #[cold]
+    pub(crate) fn unwound(&mut self, position: usize, panic: Box<dyn Any + Send>) {
+        while let Some(id) = self.strands.pop_unattached() {
+            self.free_strand(id);
+        }
+        self.claims.leave_all();
+        let is_live = self.tasks.is_live(position);
+        self.tasks[position].flags.set(Flags::STARTED, is_live);
+        self.contained(position, panic);
     }
 }

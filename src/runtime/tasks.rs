@@ -65,6 +65,7 @@ pub(crate) struct Place {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub(crate) struct Task {
     pub(crate) id: TaskId,
     pub(crate) key: u32,
@@ -73,6 +74,20 @@ pub(crate) struct Task {
     pub(crate) timer_wakes: u32,
     pub(crate) pool: u16,
     pub(crate) flags: Flags,
+}
+
+impl Task {
+    /// Whether nothing but being busy has made it due, if this is the first pass of a tick.
+    #[inline]
+    pub(crate) fn is_only_busy(&self) -> bool {
+        self.flags.only(Flags::BUSY | Flags::YIELDED) == Flags::BUSY
+    }
+
+    /// Its pool and its flags, to compare in one step.
+    #[inline]
+    pub(crate) fn kind(&self) -> u32 {
+        u32::from(self.pool) | u32::from(self.flags.0) << 16
+    }
 }
 
 /// The `pool` of a gap.
@@ -129,7 +144,9 @@ impl Tasks {
     pub(super) fn remove(&mut self, position: usize) {
         let task = &mut self[position];
         (task.pool, task.flags) = (GONE, Flags::NONE);
-        self.first_gap = if self.gaps == 0 { position } else { self.first_gap.min(position) };
+        if self.gaps == 0 || position < self.first_gap {
+            self.first_gap = position;
+        }
         self.gaps += 1;
     }
 

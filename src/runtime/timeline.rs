@@ -7,7 +7,7 @@ use super::{Flags, Runtime};
 use crate::bus::{Origin, Turn};
 use crate::id::{Target, TaskId};
 use crate::limits::CAUSED_PER_INSTANT;
-use crate::store::{IndexSet, ListId, State, StrandId, Strands, WideSet};
+use crate::store::{IndexSet, ListId, State, StrandId, Strands, TaskSet};
 use crate::time::{Clock, Timers, Wheel};
 
 /// Why the due tasks are being called. A pass calls each of them once, in spawn order.
@@ -15,7 +15,8 @@ use crate::time::{Clock, Timers, Wheel};
 pub(crate) enum Pass {
     /// No tick is running.
     Between,
-    /// The first of a tick, and the only one in which busy acts are called.
+    /// The only kind in which busy acts are called: the first of a tick, or one for tasks that a
+    /// pause kept from that.
     Frame,
     Timers,
     Other,
@@ -28,10 +29,12 @@ pub(crate) struct Timeline {
     pub(crate) frame: u64,
     /// Tasks before this position have had their turn in this pass.
     pub(crate) passed: usize,
-    pub(crate) due: WideSet,
-    pub(crate) busy: WideSet,
+    pub(crate) due: TaskSet,
+    pub(crate) busy: TaskSet,
+    /// Busy, and resumed after their turn in this tick. They are called for what is left of it.
+    pub(super) behind: TaskSet,
     /// Spawned in this tick and not yet started.
-    pub(crate) fresh: WideSet,
+    pub(crate) fresh: TaskSet,
     /// The message being delivered.
     pub(crate) turn: Option<Turn>,
     /// Strands to wake once the tasks now due have run.
@@ -62,9 +65,10 @@ impl Timeline {
             pass: Pass::Between,
             frame: 0,
             passed: 0,
-            due: WideSet::default(),
-            busy: WideSet::default(),
-            fresh: WideSet::default(),
+            due: TaskSet::default(),
+            busy: TaskSet::default(),
+            behind: TaskSet::default(),
+            fresh: TaskSet::default(),
             turn: None,
             released: strands.new_list(),
             recalled: Vec::new(),
@@ -83,6 +87,12 @@ impl Timeline {
     #[inline]
     pub(super) fn begin_pass(&mut self, pass: Pass) {
         (self.pass, self.passed) = (pass, 0);
+    }
+
+    /// Whether any timer may be due in this tick.
+    #[inline]
+    fn has_timers(&self) -> bool {
+        self.timers.has_any_by(self.clock.end) || !self.holds.is_empty()
     }
 
     /// Takes one from the allowance, if any is left.
@@ -157,7 +167,9 @@ impl Runtime {
                 line.due.insert(position);
             }
         });
-        line.due.insert_all(&line.busy);
+        if !line.busy.is_empty() {
+            line.due.insert_all(&line.busy);
+        }
         if !line.fresh.is_empty() {
             line.due.insert_all(&std::mem::take(&mut line.fresh));
         }
@@ -183,7 +195,25 @@ impl Runtime {
         }
         self.end_slice();
         self.line.begin_pass(Pass::Other);
-        self.release() || self.start_fresh() || self.deliver() || self.serve_bucket() || self.fire_timers()
+        self.catch_up()
+            || self.release()
+            || self.start_fresh()
+            || self.deliver()
+            || self.serve_bucket()
+            || (self.line.has_timers() && self.fire_timers())
+    }
+
+    #[inline]
+    fn catch_up(&mut self) -> bool {
+        let any = !self.line.behind.is_empty();
+        if any {
+            self.line.pass = Pass::Frame;
+            while let Some(position) = self.line.behind.first_from(0) {
+                self.line.behind.remove(position);
+                self.line.due.set(position, self.line.busy.contains(position));
+            }
+        }
+        any
     }
 
     #[inline]
@@ -272,8 +302,12 @@ impl Runtime {
     /// Moves on to the next deadline of this tick and prepares its timers, if there is one.
     #[inline]
     pub(crate) fn next_instant(&mut self) -> bool {
+        self.line.has_timers() && self.move_to_next_instant()
+    }
+
+    fn move_to_next_instant(&mut self) -> bool {
         let Some(deadline) = self.next_deadline(self.line.clock.end) else { return false };
-        self.line.clock.move_to(deadline);
+        self.line.clock.now = deadline;
         self.line.instant_wakes = 0;
         if self.line.allowance > 0 {
             self.line.allowance = CAUSED_PER_INSTANT;
@@ -286,7 +320,7 @@ impl Runtime {
     #[inline]
     pub(crate) fn end_tick(&mut self) {
         let line = &mut self.line;
-        (line.clock.now, line.clock.left) = (line.clock.end, Duration::ZERO);
+        line.clock.now = line.clock.end;
         line.begin_pass(Pass::Between);
         self.reset_timer_wakes();
     }

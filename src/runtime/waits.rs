@@ -95,7 +95,7 @@ impl Runtime {
     }
 
     /// Arms what an act of the task at `position` suspended on.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn suspend(&mut self, position: usize, strand: &mut StrandId, cause: Cause) -> Rest {
         let busy = match cause {
             Cause::Yield => {
@@ -118,7 +118,7 @@ impl Runtime {
         Rest::Running { busy, waiting: cause.is_wait() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn arm(&mut self, position: usize, id: StrandId, cause: Cause) {
         match cause {
             Cause::Sleep { nanos, clock, manner } => self.set_timer(position, id, nanos, clock, manner),
@@ -147,7 +147,7 @@ impl Runtime {
     }
 
     /// Makes `id` idle, and frees the strands below it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn end_wait(&mut self, id: StrandId) {
         if !id.is_none() {
             if self.strands[id].state != State::Idle {
@@ -216,17 +216,8 @@ impl Runtime {
         self.free_strand(child);
     }
 
-    /// Begins a call of the fork on `id`, as `Strands::enter` describes.
-    #[inline]
-    pub(crate) fn enter_fork(&mut self, id: StrandId, woken: impl FnMut(usize)) -> usize {
-        self.strands.enter(id, self.line.frame, woken).unwrap_or_else(|| {
-            self.end_wait(id);
-            0
-        })
-    }
-
     /// Records that a strand's act has ended. With a request to serve first, the result is held.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn conclude(&mut self, strand: &mut StrandId, result: Result<(), Error>, interrupted: bool) -> Rest {
         if interrupted {
             *strand = self.hold(*strand, result);
@@ -240,9 +231,9 @@ impl Runtime {
     /// Keeps an ended act's failure, if any, for `take_held`. Gives the strand's entry.
     #[cold]
     #[must_use]
-    pub(crate) fn hold(&mut self, mut strand: StrandId, result: Result<(), Error>) -> StrandId {
+    pub(crate) fn hold(&mut self, strand: StrandId, result: Result<(), Error>) -> StrandId {
         self.end_wait(strand);
-        self.strands.ensure(&mut strand);
+        let strand = self.strands.ensure_early(strand);
         if let Err(error) = result {
             self.waits.held.insert(strand, error);
         }
@@ -267,10 +258,16 @@ impl Runtime {
         !id.is_none() && self.strands[id].state == State::Held
     }
 
-    /// Records how the task at `position` stands after a call. Says whether it has ended.
+    /// Records that a task which had not started said `Continue`.
     #[inline]
+    pub(crate) fn make_busy(&mut self, position: usize) {
+        self.tasks[position].flags.set(Flags::STARTED | Flags::BUSY, true);
+        self.line.busy.insert(position);
+    }
+
+    /// Records how the task at `position` stands after a call. Says whether it has ended.
+    #[inline(always)]
     pub(crate) fn settle(&mut self, position: usize, strand: StrandId, rest: Rest) -> bool {
-        self.line.passed = position + 1;
         let task = &mut self.tasks[position];
         if std::mem::replace(&mut task.strand, strand) != strand {
             self.strands.make_root(strand, position);

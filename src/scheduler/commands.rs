@@ -1,5 +1,7 @@
 //! Serving what acts and remotes have asked for.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use super::Scheduler;
 use crate::act::Cx;
 use crate::bus::Origin;
@@ -89,11 +91,13 @@ impl<W: 'static> Scheduler<W> {
         self.on_line_of(position, |this| {
             let task = this.rt.tasks[position];
             this.rt.set_visiting(true);
-            let step = Cx::new(&mut this.rt, &this.requests, position)
-                .call(|cx| this.pools[task.pool].run(task.key, world, cx));
+            let cx = &mut Cx::new(&mut this.rt, &this.requests, position);
+            match catch_unwind(AssertUnwindSafe(|| this.pools[task.pool].run(task.key, world, cx))) {
+                Ok(step) => this.rt.end_visit(task.strand, step),
+                Err(panic) => this.rt.unwound(position, panic),
+            }
             this.rt.set_visiting(false);
             this.rt.route.clear();
-            this.rt.end_visit(task.strand, step);
             this.admit(Some(position));
         });
     }

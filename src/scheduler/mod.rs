@@ -2,6 +2,7 @@
 
 mod commands;
 mod messages;
+mod pass;
 mod skip;
 mod tick;
 
@@ -14,7 +15,7 @@ pub use skip::{SkipReport, Skipped};
 
 use crate::act::{Act, Pools, Remote, Walk};
 use crate::id::{Group, Target, TaskId};
-use crate::runtime::{Change, Requests, Runtime, Terms};
+use crate::runtime::{Change, Requests, Runtime, Task, Terms};
 use crate::time::{Speed, nanos};
 
 /// Owns tasks and runs them on the time that [`tick`](Self::tick) is given.
@@ -37,6 +38,8 @@ pub struct Scheduler<W> {
     rt: Runtime,
     /// The runtime's, apart from it so that it can be read while that is borrowed.
     requests: Rc<Requests>,
+    /// The tasks that a run of messages is being delivered to.
+    hearers: Vec<(usize, Task)>,
     skip_step: Duration,
     /// Skips that were asked for during another.
     later_skips: VecDeque<TaskId>,
@@ -53,6 +56,7 @@ impl<W: 'static> Scheduler<W> {
             pools: Pools::new(),
             rt: Runtime::new(requests.clone()),
             requests,
+            hearers: Vec::new(),
             skip_step: skip::DEFAULT_STEP,
             later_skips: VecDeque::new(),
             is_skip_stopped: false,

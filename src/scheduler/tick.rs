@@ -48,17 +48,10 @@ impl<W: 'static> Scheduler<W> {
             if self.requests.is_pending() && !self.serve(world, None) {
                 return false;
             }
-            while let Some((base, mut due)) = self.rt.line.due.first_word() {
-                self.rt.line.due.remove_word(base, due);
-                while due != 0 && !self.requests.is_pending() {
-                    let pool = self.rt.tasks[base + due.trailing_zeros() as usize].pool;
-                    due = self.pools[pool].run_due(world, &mut self.rt, &self.requests, base, due);
-                }
-                if self.requests.is_pending() {
-                    self.rt.line.due.insert_word(base, due);
-                    if !self.serve(world, Some(self.rt.line.passed - 1)) {
-                        return false;
-                    }
+            while !self.rt.line.due.is_empty() {
+                self.call_due(world);
+                if self.requests.is_pending() && !self.serve(world, Some(self.rt.line.passed - 1)) {
+                    return false;
                 }
             }
             if !self.rt.next_pass() {

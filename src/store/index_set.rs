@@ -1,12 +1,33 @@
 //! Ordered sets of small integers: which children, or which tasks, are due.
 
 use std::fmt::Debug;
-use std::ops::{ControlFlow, Range};
+use std::ops::{ControlFlow, DerefMut, Range};
 
 use smallvec::SmallVec;
 
 /// Indices in one word of a set.
 pub const WORD: usize = u64::BITS as usize;
+
+/// Hands over `base` plus the place of each bit that is set, lowest first, until `each` breaks.
+#[inline(always)]
+pub(crate) fn try_each_bit<B>(
+    base: usize,
+    mut bits: u64,
+    mut each: impl FnMut(usize) -> ControlFlow<B>,
+) -> ControlFlow<B> {
+    if bits == u64::MAX {
+        // A counted loop is a third faster (the busy and crowd rows).
+        for index in base..base + WORD {
+            each(index)?;
+        }
+        return ControlFlow::Continue(());
+    }
+    while bits != 0 {
+        each(base + bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+    }
+    ControlFlow::Continue(())
+}
 
 /// A set that is read a word at a time. A word's `base` is the index of its lowest bit.
 pub trait IndexSet: Clone + Debug + Default + 'static {
@@ -53,7 +74,24 @@ pub trait IndexSet: Clone + Debug + Default + 'static {
     }
 
     /// Hands over the members in `range`, lowest first, until `each` breaks.
-    fn try_each<B>(&self, range: Range<usize>, each: impl FnMut(usize) -> ControlFlow<B>) -> ControlFlow<B>;
+    #[inline(always)]
+    fn try_each<B>(&self, range: Range<usize>, mut each: impl FnMut(usize) -> ControlFlow<B>) -> ControlFlow<B> {
+        let mut from = range.start;
+        while from < range.end
+            && let Some(first) = self.first_from(from).filter(|&first| first < range.end)
+        {
+            let base = first / WORD * WORD;
+            from = range.end.min(base + WORD);
+            let members = self.word(base) >> (first - base) << (first - base);
+            try_each_bit(
+                base,
+                members & u64::MAX >> (base + WORD - from),
+                #[inline(always)]
+                |index| each(index),
+            )?;
+        }
+        ControlFlow::Continue(())
+    }
 
     /// Adds every index of `range`.
     #[inline]
@@ -100,40 +138,43 @@ impl IndexSet for u16 {
         *self == 0
     }
 
-    #[inline(always)]
-    fn try_each<B>(&self, range: Range<usize>, mut each: impl FnMut(usize) -> ControlFlow<B>) -> ControlFlow<B> {
-        for index in range {
-            if self.contains(index) {
-                each(index)?;
-            }
-        }
-        ControlFlow::Continue(())
+    #[inline]
+    fn contains(&self, index: usize) -> bool {
+        self >> index & 1 != 0
     }
 }
 
 /// A set of any size, with no allocation up to 64. A search passes 4,096 absent indices a step.
 #[derive(Clone, Debug, Default)]
-pub struct WideSet {
-    words: SmallVec<[u64; 1]>,
+pub struct WideSet<S = SmallVec<[u64; 1]>> {
+    words: S,
     /// A bit for each word that is not zero.
-    summary: SmallVec<[u64; 1]>,
+    summary: S,
     /// How many words are not zero.
     filled: usize,
     /// No word before this one is filled, so a lone member is found at once.
     floor: usize,
 }
 
-impl WideSet {
+/// A set of tasks. It always allocates, which spares each use a branch.
+pub(crate) type TaskSet = WideSet<Vec<u64>>;
+
+pub trait Words: DerefMut<Target = [u64]> + Extend<u64> + Clone + Debug + Default + 'static {}
+impl Words for Vec<u64> {}
+impl Words for SmallVec<[u64; 1]> {}
+
+impl<S: Words> WideSet<S> {
     #[cold]
     fn grow(&mut self, word: usize) {
-        self.words.resize(word + 1, 0);
-        self.summary.resize(word / WORD + 1, 0);
+        for (words, length) in [(&mut self.words, word + 1), (&mut self.summary, word / WORD + 1)] {
+            words.extend(std::iter::repeat_n(0, length - words.len()));
+        }
     }
 
     /// The first filled word from `word` on.
     #[inline]
     fn next_filled(&self, word: usize) -> Option<usize> {
-        let summary = self.summary.as_slice();
+        let summary = &*self.summary;
         let mut group = word / WORD;
         let mut filled = summary.get(group)? & u64::MAX << (word % WORD);
         while filled == 0 {
@@ -153,6 +194,12 @@ impl WideSet {
         Some((self.floor * WORD, self.words[self.floor]))
     }
 
+    /// Whether it has exactly `count` members.
+    pub(crate) fn holds_only(&self, count: usize) -> bool {
+        let words = std::iter::successors(self.next_filled(self.floor), |word| self.next_filled(word + 1));
+        words.take(self.filled).map(|word| self.words[word].count_ones() as usize).sum::<usize>() == count
+    }
+
     /// Adds every member of `other`.
     #[inline]
     pub(crate) fn insert_all(&mut self, other: &Self) {
@@ -165,7 +212,7 @@ impl WideSet {
     }
 }
 
-impl IndexSet for WideSet {
+impl<S: Words> IndexSet for WideSet<S> {
     #[inline]
     fn word(&self, base: usize) -> u64 {
         self.words.get(base / WORD).copied().unwrap_or(0)
@@ -227,22 +274,6 @@ impl IndexSet for WideSet {
     fn is_empty(&self) -> bool {
         self.filled == 0
     }
-
-    #[inline(always)]
-    fn try_each<B>(&self, range: Range<usize>, mut each: impl FnMut(usize) -> ControlFlow<B>) -> ControlFlow<B> {
-        let mut from = range.start;
-        while from < range.end
-            && let Some(first) = self.first_from(from)
-        {
-            // Neighbours are handed over in a plain counted loop.
-            let run = (self.words[first / WORD] >> (first % WORD)).trailing_ones() as usize;
-            from = range.end.min(first + run);
-            for index in first..from {
-                each(index)?;
-            }
-        }
-        ControlFlow::Continue(())
-    }
 }
 
 #[cfg(test)]
@@ -280,6 +311,13 @@ mod tests {
             assert_eq!(set.last_below(probe), model.range(..probe).next_back().copied());
             assert_eq!(set.contains(index), model.contains(&index));
             assert_eq!(set.is_empty(), model.is_empty());
+
+            let (range, mut listed) = (probe.min(index)..probe.max(index), Vec::new());
+            let _ = set.try_each(range.clone(), |member| {
+                listed.push(member);
+                ControlFlow::<()>::Continue(())
+            });
+            assert!(listed.iter().eq(model.range(range)));
         }
     }
 

@@ -125,6 +125,8 @@ pub(crate) struct Strands {
     vacant_lists: Vec<ListId>,
     forks: Vec<ForkRecord>,
     vacant_forks: Vec<u32>,
+    /// Entries made in the current call that no task leads to yet, outermost first. A panic strands them.
+    unattached: Vec<StrandId>,
 }
 
 impl Default for Strands {
@@ -136,6 +138,7 @@ impl Default for Strands {
             vacant_lists: Vec::new(),
             forks: Vec::new(),
             vacant_forks: Vec::new(),
+            unattached: Vec::new(),
         }
     }
 }
@@ -172,6 +175,20 @@ impl Strands {
         *id
     }
 
+    /// As `ensure`, from inside a call, whose caller is to attach the entry when it returns.
+    pub(crate) fn ensure_early(&mut self, mut id: StrandId) -> StrandId {
+        if id.is_none() {
+            self.ensure(&mut id);
+            self.unattached.push(id);
+        }
+        id
+    }
+
+    /// Takes the innermost entry that is still to be attached.
+    pub(crate) fn pop_unattached(&mut self) -> Option<StrandId> {
+        self.unattached.pop()
+    }
+
     /// The entry must be idle.
     #[inline]
     pub(crate) fn free(&mut self, id: StrandId) {
@@ -180,6 +197,7 @@ impl Strands {
 
     #[inline]
     pub(crate) fn make_root(&mut self, id: StrandId, position: usize) {
+        self.unattached.clear();
         let strand = &mut self[id];
         (strand.parent, strand.branch) = (position as u32, ROOT);
     }
@@ -247,7 +265,8 @@ impl Strands {
 
     /// `fork` must be idle or forked.
     fn ensure_record(&mut self, fork: &mut StrandId) -> usize {
-        let fork = self.ensure(fork);
+        *fork = self.ensure_early(*fork);
+        let fork = *fork;
         self.record(fork).unwrap_or_else(|| {
             let record = self.vacant_forks.pop().unwrap_or_else(|| {
                 push_tight(&mut self.forks, ForkRecord::default());
@@ -276,6 +295,7 @@ impl Strands {
     /// Records `child` as the entry of a child of `fork`. Gives the fork's entry, which is new if it had none.
     #[must_use]
     pub(crate) fn set_branch(&mut self, mut fork: StrandId, index: usize, child: StrandId) -> StrandId {
+        self.unattached.pop_if(|id| *id == child);
         let record = self.ensure_record(&mut fork);
         let branches = &mut self.forks[record].branches;
         if branches.len() <= index {
@@ -287,14 +307,14 @@ impl Strands {
     }
 
     /// Hands over the children of `fork` that were woken since the last call, and gives how many
-    /// children it has already passed in `frame`. `None` if it is not a fork yet.
+    /// children it has already passed in `frame`.
     #[inline]
-    pub(crate) fn enter(&mut self, fork: StrandId, frame: u64, mut each: impl FnMut(usize)) -> Option<usize> {
-        let record = self.record(fork)?;
+    pub(crate) fn enter(&mut self, fork: StrandId, frame: u64, mut each: impl FnMut(usize)) -> usize {
+        let Some(record) = self.record(fork) else { return 0 };
         self[fork].woken = false;
         let record = &mut self.forks[record];
         record.woken.drain(..).for_each(|index| each(index as usize));
-        Some(if record.bookmark.0 == frame { record.bookmark.1 } else { 0 })
+        if record.bookmark.0 == frame { record.bookmark.1 } else { 0 }
     }
 
     /// Takes one child's entry from `fork`. With none left, gives its record back.

@@ -23,8 +23,6 @@ pub(crate) struct Clock {
     pub(crate) now: u64,
     /// The last instant of this tick; between ticks, `now`.
     pub(crate) end: u64,
-    /// `end - now`, kept because busy acts ask for it.
-    pub(crate) left: Duration,
     /// Ticks begun.
     pub(crate) ticks: u64,
 }
@@ -34,15 +32,5 @@ impl Clock {
     pub(crate) fn begin_tick(&mut self, dt: Duration) {
         self.ticks += 1;
         self.end = self.now.saturating_add(nanos(dt));
-        self.left = dt;
-        if self.end == u64::MAX {
-            self.move_to(self.now);
-        }
-    }
-
-    #[inline]
-    pub(crate) fn move_to(&mut self, instant: u64) {
-        self.now = instant;
-        self.left = Duration::from_nanos(self.end - instant);
     }
 }

@@ -122,6 +122,13 @@ impl Timers {
         }
     }
 
+    /// Whether a timer may be due by `end`. It is quick, and may say so of a cancelled one.
+    #[inline]
+    pub(crate) fn has_any_by(&self, end: u64) -> bool {
+        let is_due = |entry: &Entry| entry.0.0 <= end;
+        self.sorted.last().is_some_and(is_due) || self.added.peek().is_some_and(is_due) || self.has_last()
+    }
+
     #[inline]
     pub(crate) fn has_last(&self) -> bool {
         !self.last.is_empty()

@@ -25,7 +25,7 @@ impl<const SHIFT: u32> Wheel<SHIFT> {
     }
 
     /// Files `id`. Says `false`, and does not, if its slot has passed.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert(&mut self, strands: &mut Strands, id: StrandId) -> bool {
         let slot = strands[id].key >> SHIFT;
         if slot <= self.passed {

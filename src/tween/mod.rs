@@ -15,36 +15,41 @@ use crate::time::nanos;
 #[derive(Clone, Copy, Debug)]
 struct Span {
     length: u64,
-    start: u64,
-    has_started: bool,
+    /// Zero until it has begun.
+    end: u64,
 }
 
 impl Span {
     #[inline]
     fn new(duration: Duration) -> Self {
-        Self { length: nanos(duration), start: 0, has_started: false }
+        Self { length: nanos(duration), end: 0 }
     }
 
-    /// How much of the span has passed by the end of this tick, and the step to return. The act ends
-    /// on an alarm, so that what follows it starts at that instant.
+    /// How much of the span is left at the end of this tick, if it has begun and any is.
     #[inline(always)]
-    fn advance<W>(&mut self, cx: &mut Cx<'_, W>) -> (u64, Step) {
-        let tick = cx.span();
-        let is_first = !self.has_started;
+    fn left_after<W>(&self, cx: &Cx<'_, W>) -> Option<u64> {
+        let tick_end = cx.span().end;
+        (tick_end < self.end).then(|| self.end - tick_end)
+    }
+
+    /// Begins the span if it has not begun, and gives the step to return. The act ends on an alarm,
+    /// so that what follows it starts at that instant.
+    #[inline(always)]
+    fn step<W>(&mut self, cx: &mut Cx<'_, W>) -> Step {
+        let (now, is_first) = (cx.span().start, self.end == 0);
         if is_first {
-            (self.start, self.has_started) = (tick.start, true);
+            self.end = now.saturating_add(self.length);
         }
-        let step = match is_first {
-            _ if tick.start >= self.start.saturating_add(self.length) => return (self.length, Step::Done),
+        match is_first {
+            _ if now >= self.end => Step::Done,
             true => cx.continue_for(Duration::from_nanos(self.length)),
             false => Step::Continue,
-        };
-        (tick.end.saturating_sub(self.start).min(self.length), step)
+        }
     }
 
     fn progress<W>(&self, walk: &Walk<'_, W>) -> Progress {
-        let passed = if self.has_started { nanos(walk.now()).saturating_sub(self.start) } else { 0 };
-        Progress::of(passed as f64, self.length as f64)
+        let left = if self.end == 0 { self.length } else { self.end.saturating_sub(nanos(walk.now())) };
+        Progress::of(self.length.saturating_sub(left) as f64, self.length as f64)
     }
 }
 
@@ -78,7 +83,8 @@ struct During<F> {
 impl<W, F: FnMut(&mut W, Duration) + Clone + 'static> Act<W> for During<F> {
     #[inline]
     fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
-        let (passed, step) = self.span.advance(cx);
+        let step = self.span.step(cx);
+        let passed = self.span.length.saturating_sub(self.span.left_after(cx).unwrap_or(0));
         if passed > self.handed_out {
             (self.each)(world, Duration::from_nanos(passed - std::mem::replace(&mut self.handed_out, passed)));
         }
@@ -113,7 +119,8 @@ pub fn tween<W, T: Lerp, F>(target: F, to: T, duration: Duration) -> Tween<T, F>
 where
     F: FnMut(&mut W) -> &mut T + Clone + 'static,
 {
-    Tween { target, from: to.clone(), to, reads_from: true, span: Span::new(duration), curve: Linear }
+    let span = Span::new(duration.min(Duration::from_nanos(i64::MAX as u64)));
+    Tween { target, from: to.clone(), to, reads_from: true, span, length: span.length as f64, curve: Linear }
 }
 
 /// The act that [`tween`] gives.
@@ -126,6 +133,8 @@ pub struct Tween<T, F, C = Linear> {
     /// `from` is still to be read from the world.
     reads_from: bool,
     span: Span,
+    /// The span's, converted once.
+    length: f64,
     curve: C,
 }
 
@@ -161,8 +170,8 @@ impl<T, F, C> Tween<T, F, C> {
     /// Follows one of the curves in [`ease`], or any other function from time to distance, both 0 to 1.
     #[inline]
     pub fn ease<E: Fn(f64) -> f64 + Clone + 'static>(self, curve: E) -> Tween<T, F, E> {
-        let Self { target, from, to, reads_from, span, .. } = self;
-        Tween { target, from, to, reads_from, span, curve }
+        let Self { target, from, to, reads_from, span, length, .. } = self;
+        Tween { target, from, to, reads_from, span, length, curve }
     }
 }
 
@@ -172,18 +181,30 @@ impl<T: fmt::Debug, F, C> fmt::Debug for Tween<T, F, C> {
     }
 }
 
+impl<T: Lerp, F, C: Curve> Tween<T, F, C> {
+    #[inline(always)]
+    fn value_with(&self, left: u64) -> T {
+        // Through `i64`, the conversion is one instruction. `tween` keeps the length within that.
+        let passed = self.span.length.wrapping_sub(left) as i64;
+        self.from.lerp(&self.to, self.curve.at(passed as f64 / self.length))
+    }
+}
+
 impl<W, T: Lerp, F: FnMut(&mut W) -> &mut T + Clone + 'static, C: Curve> Act<W> for Tween<T, F, C> {
-    #[inline]
+    #[inline(always)]
     fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
         let value = (self.target)(world);
-        if self.reads_from {
-            (self.from, self.reads_from) = (value.clone(), false);
+        if let Some(left) = self.span.left_after(cx) {
+            *value = self.value_with(left);
+            return Step::Continue;
         }
-        let (passed, step) = self.span.advance(cx);
-        *value = match passed == self.span.length {
-            true => self.to.clone(),
-            false => self.from.lerp(&self.to, self.curve.at(passed as f64 / self.span.length as f64)),
-        };
+        // It starts or ends in this tick.
+        std::hint::cold_path();
+        if std::mem::take(&mut self.reads_from) {
+            self.from = value.clone();
+        }
+        let step = self.span.step(cx);
+        *value = self.span.left_after(cx).map_or_else(|| self.to.clone(), |left| self.value_with(left));
         step
     }
 

@@ -1,0 +1,212 @@
+//! One pass: calling the tasks that are due, in spawn order.
+//!
+//! `line.passed` is set before each call, so it names the task that made a request or panicked.
+
+use std::any::Any;
+use std::hint::cold_path;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::Scheduler;
+use crate::act::{Cx, Pools, Step, Suspension};
+use crate::runtime::{Cause, Flags, Pass, Requests, Runtime, Task};
+use crate::store::{IndexSet, StrandId};
+
+impl<W: 'static> Scheduler<W> {
+    /// Calls due tasks until none is left, or one makes a request or panics.
+    #[inline]
+    pub(super) fn call_due(&mut self, world: &mut W) {
+        if self.rt.line.turn.is_some() && self.deliver_run(world) {
+            return;
+        }
+        let call = || call_words(&mut self.pools, world, &mut self.rt, &self.requests);
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(call)) {
+            let position = self.rt.line.passed - 1;
+            if let Some((base, _)) = self.rt.line.due.first_word() {
+                self.rt.line.due.remove_word(base, bits_before(position + 1 - base));
+            }
+            self.rt.unwound(position, panic);
+        }
+    }
+
+    /// If the current message and the next few are all for the same `each_event` tasks, delivers them
+    /// with no pass for each. Says whether it did.
+    #[inline(never)]
+    fn deliver_run(&mut self, world: &mut W) -> bool {
+        let Self { pools, rt, requests, hearers, .. } = self;
+        let count = rt.messages_alike(hearers);
+        let Some(turn) = rt.line.turn.filter(|_| count > 0) else { return false };
+        if !hearers.iter().all(|(_, task)| pools[task.pool].hear(task.key, world, None)) {
+            return false;
+        }
+        // How many messages after the current one it has come, and how many tasks have heard that one.
+        let mut reached = (0, 0);
+        let deliver = || {
+            hear_each(pools, world, requests, hearers, &mut reached, count, |after| rt.bus.untyped_after(turn, after))
+        };
+        let panic = catch_unwind(AssertUnwindSafe(deliver)).err();
+        rt.turn_past(reached.0);
+        for &(position, _) in &hearers[..reached.1] {
+            rt.has_heard(position);
+            rt.line.passed = position + 1;
+        }
+        if let Some(panic) = panic {
+            rt.unwound(rt.line.passed - 1, panic);
+        }
+        true
+    }
+}
+
+#[inline(never)]
+fn hear_each<'a, W: 'static>(
+    pools: &mut Pools<W>,
+    world: &mut W,
+    requests: &Requests,
+    hearers: &[(usize, Task)],
+    reached: &mut (usize, usize),
+    count: usize,
+    message: impl Fn(usize) -> &'a dyn Any,
+) {
+    for after in 0..=count {
+        let message = message(after);
+        *reached = (after, 0);
+        for (_, task) in hearers {
+            reached.1 += 1;
+            pools[task.pool].hear(task.key, world, Some(message));
+            if requests.is_pending() {
+                return;
+            }
+        }
+    }
+}
+
+/// The lowest `count` bits, of at most 64.
+#[inline]
+fn bits_before(count: usize) -> u64 {
+    !u64::MAX.unbounded_shl(count as u32)
+}
+
+#[inline(never)]
+fn call_words<W: 'static>(pools: &mut Pools<W>, world: &mut W, rt: &mut Runtime, requests: &Requests) {
+    let is_frame = rt.line.pass == Pass::Frame;
+    while let Some((base, word)) = rt.line.due.first_word() {
+        let mut due = word;
+        let (first, last) = (base + word.trailing_zeros() as usize, base + word.ilog2() as usize);
+        // A word that is likely to hold tasks of one kind only goes to their pool, which calls them faster.
+        if is_frame
+            && first < last
+            && let task = rt.tasks[first]
+            && task.kind() == rt.tasks[last].kind()
+        {
+            rt.line.passed = first;
+            let unrecorded = match task.flags {
+                Flags::NONE => pools[task.pool].start(world, rt, requests, base, word),
+                flags if task.is_only_busy() && !flags.has(Flags::CLOCKED) => {
+                    pools[task.pool].sweep(world, rt, requests, base, word)
+                }
+                _ => None,
+            };
+            if let Some((step, strand)) = unrecorded {
+                record(pools, rt, requests, rt.line.passed - 1, strand, step);
+            }
+            due &= !bits_before(rt.line.passed - base);
+        }
+        if due != 0 && !requests.is_pending() {
+            due = call_word(pools, world, rt, requests, base, due);
+        }
+        rt.line.due.remove_word(base, word & !due);
+        if requests.is_pending() {
+            return;
+        }
+    }
+}
+
+/// Calls the tasks of one word until one makes a request. Gives the bits that are left.
+#[inline(always)]
+fn call_word<W: 'static>(
+    pools: &mut Pools<W>,
+    world: &mut W,
+    rt: &mut Runtime,
+    requests: &Requests,
+    base: usize,
+    mut due: u64,
+) -> u64 {
+    let busy = if rt.line.pass == Pass::Frame { Flags::BUSY } else { Flags::NONE };
+    let mut cx = Cx::plain(rt, requests, base);
+    while due != 0 {
+        let position = base + due.trailing_zeros() as usize;
+        due &= due - 1;
+        let task = cx.rt.tasks[position];
+        (cx.rt.line.passed, cx.position, cx.strand) = (position + 1, position, task.strand);
+        if task.flags.has(Flags::YIELDED | Flags::CLOCKED) {
+            cold_path();
+            call_unusual(pools, world, cx.rt, requests, position);
+        } else {
+            match pools[task.pool].run(task.key, world, &mut cx) {
+                Step::Continue if task.flags.has(busy) && cx.strand == task.strand && !requests.is_pending() => {
+                    continue;
+                }
+                step => record(pools, cx.rt, requests, position, cx.strand, step),
+            }
+        }
+        if requests.is_pending() {
+            break;
+        }
+    }
+    due
+}
+
+/// Calls a task that has a clock of its own, or that stopped for a request.
+#[inline(never)]
+fn call_unusual<W: 'static>(
+    pools: &mut Pools<W>,
+    world: &mut W,
+    rt: &mut Runtime,
+    requests: &Requests,
+    position: usize,
+) {
+    let task = rt.tasks[position];
+    let mut cx = Cx::new(rt, requests, position);
+    let step = match cx.rt.is_held(task.strand) {
+        true => cx.rt.take_held(task.strand).into(),
+        false => pools[task.pool].run(task.key, world, &mut cx),
+    };
+    let stays_busy = matches!(step, Step::Continue) && task.is_only_busy() && cx.rt.line.pass == Pass::Frame;
+    if !stays_busy || cx.strand != task.strand {
+        record(pools, cx.rt, requests, position, cx.strand, step);
+    }
+}
+
+/// Acts on what a task said, and drops its act if it has ended.
+#[inline(always)]
+fn record<W: 'static>(
+    pools: &mut Pools<W>,
+    rt: &mut Runtime,
+    requests: &Requests,
+    position: usize,
+    strand: StrandId,
+    step: Step,
+) {
+    /// Each commonest step has a copy of its own, in which the rest folds away.
+    #[inline(never)]
+    fn apart<W: 'static>(
+        pools: &mut Pools<W>,
+        rt: &mut Runtime,
+        position: usize,
+        mut strand: StrandId,
+        answer: impl FnOnce() -> (Step, bool),
+    ) {
+        let (task, (step, interrupted)) = (rt.tasks[position], answer());
+        let rest = rt.rest(position, &mut strand, step, interrupted);
+        if rt.settle(position, strand, rest) {
+            pools[task.pool].remove(task.key);
+        }
+    }
+    match step {
+        Step::Done if !requests.is_pending() => apart(pools, rt, position, strand, || (Step::Done, false)),
+        Step::Continue => apart(pools, rt, position, strand, || (Step::Continue, false)),
+        Step::Suspended(Suspension(Cause::Ticks(count))) => {
+            apart(pools, rt, position, strand, move || (Step::on(Cause::Ticks(count)), false))
+        }
+        step => apart(pools, rt, position, strand, || (step, requests.is_pending())),
+    }
+}
