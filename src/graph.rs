@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use crate::act::{Act, BoxAct, Cx, Fork, Progress, Step, Walk};
+use crate::act::{Act, BoxAct, Cx, Fork, Progress, Step, Walk, clone_in_place};
 use crate::error::Error;
 use crate::plan::{Edges, Names, NodeId, NodeRef, Outline, Plan, PlanError};
 use crate::store::{IndexSet, WideSet};
@@ -145,7 +145,6 @@ struct Shape {
 }
 
 /// Decides which nodes may start.
-#[derive(Clone)]
 struct Gate {
     /// For each node, how many of its dependencies are not done.
     missing: Vec<u32>,
@@ -153,6 +152,7 @@ struct Gate {
     ready: WideSet,
     free_places: usize,
 }
+clone_in_place!([] Gate { missing, ready, free_places });
 
 impl Gate {
     fn start_ready(&mut self, owed: &mut WideSet) {
@@ -177,12 +177,12 @@ impl Gate {
     }
 }
 
-#[derive(Clone)]
-struct Running<A: 'static> {
+struct Running<A: Clone + 'static> {
     nodes: Fork<Vec<A>>,
     gate: Gate,
     shape: Rc<Shape>,
 }
+clone_in_place!([A: Clone] Running<A> { nodes, gate, shape });
 
 impl<W, A: Act<W>> Act<W> for Running<A> {
     fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {

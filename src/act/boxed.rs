@@ -35,6 +35,8 @@ trait AnyAct<W>: Any {
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress;
     fn hear(&mut self, world: &mut W, message: Option<&dyn Any>) -> bool;
     fn copy(&self) -> Box<dyn AnyAct<W>>;
+    /// Says `false` if `source` is of another type.
+    fn copy_from(&mut self, source: &dyn Any) -> bool;
     fn may_hold_boxes(&self) -> bool;
 }
 
@@ -78,6 +80,12 @@ impl<W: 'static, A: Act<W>> AnyAct<W> for Hidden<A> {
             Some(_nesting) => Box::new(Self(self.0.clone())),
             None => too_deep(),
         }
+    }
+
+    fn copy_from(&mut self, source: &dyn Any) -> bool {
+        let Some((source, _nesting)) = source.downcast_ref::<Self>().zip(Nesting::enter()) else { return false };
+        self.0.clone_from(&source.0);
+        true
     }
 
     fn may_hold_boxes(&self) -> bool {
@@ -158,6 +166,12 @@ impl<W> Drop for BoxAct<W> {
 impl<W> Clone for BoxAct<W> {
     fn clone(&self) -> Self {
         Self(self.0.copy())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        if !self.0.copy_from(&*source.0) {
+            *self = source.clone();
+        }
     }
 }
 

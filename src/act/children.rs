@@ -9,9 +9,10 @@ use crate::store::{IndexSet, WideSet};
 /// A tuple of up to 16, an array or a `Vec`. It is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a tuple of up to 16 acts, an array or a `Vec`",
-    note = "children go in one tuple, so there are two pairs of brackets: `seq((a, b))`"
+    note = "children go in one tuple, so there are two pairs of brackets: `seq((a, b))`",
+    note = "every child must be `Clone`; put `unique(..)` around a leaf that is not"
 )]
-pub trait Children: 'static {
+pub trait Children: Clone + 'static {
     #[doc(hidden)]
     type Set: IndexSet;
 
@@ -23,6 +24,13 @@ pub trait Children: 'static {
 
     #[doc(hidden)]
     fn count(&self) -> usize;
+
+    /// A `clone_from` that reaches the elements, which that of a tuple does not.
+    #[doc(hidden)]
+    #[inline]
+    fn clone_each_from(&mut self, source: &Self) {
+        self.clone_from(source);
+    }
 
     /// For a tuple, hands over each index in unrolled code, so that each child is reached with no
     /// branch. For the others, gives `None`.
@@ -39,7 +47,7 @@ pub trait Children: 'static {
     message = "`{Self}` is not a tuple, an array or a `Vec` of acts for the world `{W}`",
     note = "children go in one tuple, so there are two pairs of brackets: `seq((a, b))`"
 )]
-pub trait Acts<W>: Children + Clone {
+pub trait Acts<W>: Children {
     #[doc(hidden)]
     fn run_at(&mut self, index: usize, world: &mut W, cx: &mut Cx<'_, W>) -> Step;
 
@@ -52,7 +60,7 @@ pub trait Acts<W>: Children + Clone {
 
 macro_rules! slice_of_acts {
     ($container:ty $(, $length:ident)?) => {
-        impl<A: 'static $(, const $length: usize)?> Children for $container {
+        impl<A: Clone + 'static $(, const $length: usize)?> Children for $container {
             type Set = WideSet;
             type Index = usize;
 
@@ -106,7 +114,7 @@ pub(crate) use for_each_tuple;
 
 macro_rules! tuple_of_acts {
     ($($index:tt $act:ident $unused:ident,)*) => {
-        impl<$($act: 'static),*> Children for ($($act,)*) {
+        impl<$($act: Clone + 'static),*> Children for ($($act,)*) {
             type Set = u16;
             type Index = u8;
 
@@ -118,6 +126,11 @@ macro_rules! tuple_of_acts {
             #[inline]
             fn count(&self) -> usize {
                 <[usize]>::len(&[$($index),*])
+            }
+
+            #[inline]
+            fn clone_each_from(&mut self, _source: &Self) {
+                $(self.$index.clone_from(&_source.$index);)*
             }
 
             #[inline(always)]

@@ -3,7 +3,7 @@
 use std::ops::{ControlFlow, Range};
 
 use super::roll::{Decide, Roll, Stop};
-use super::{Acts, Children, Cx, Progress, Step, Walk};
+use super::{Acts, Children, Cx, Progress, Step, Walk, clone_in_place};
 use crate::error::Error;
 use crate::runtime::Pass;
 use crate::store::{IndexSet, State, StrandId};
@@ -15,11 +15,11 @@ use crate::store::{IndexSet, State, StrandId};
 ///
 /// ```
 /// use cuetree::prelude::*;
-/// use cuetree::Acts;
+/// use cuetree::{Acts, Children};
 ///
 /// /// Done when enough of its children are.
 /// #[derive(Clone)]
-/// struct Quorum<C: cuetree::Children>(Fork<C>, usize);
+/// struct Quorum<C: Children>(Fork<C>, usize);
 ///
 /// impl<W, C: Acts<W>> Act<W> for Quorum<C> {
 ///     fn run(&mut self, world: &mut W, cx: &mut Cx<W>) -> Step {
@@ -41,11 +41,12 @@ use crate::store::{IndexSet, State, StrandId};
 /// assert!(scheduler.is_empty());
 /// # Ok::<(), TickError>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Fork<C: Children> {
     children: C,
     roll: Roll<C::Set, C::Index>,
 }
+clone_in_place!([C: Children] Fork<C> { roll; children });
 
 impl<C: Children> Fork<C> {
     /// Holds children that have not started. The first `run` starts them, in order.
@@ -269,7 +270,8 @@ impl<C: Children> Fork<C> {
             }
         }
         (cx.strand, cx.scope.panicked) = (own, panicked);
-        (self.roll.busy, self.roll.owed) = Default::default();
+        self.roll.busy.clone_from(&C::Set::default());
+        self.roll.owed.clone_from(&C::Set::default());
         cx.rt.end_wait(cx.strand);
     }
 
@@ -289,7 +291,9 @@ impl<C: Children> Fork<C> {
         let child = |walk: &mut Walk<'_, W>| self.children.walk_at(index, walk);
         if self.roll.running.contains(index) {
             walk.on_branch(index, child)
-        } else if is_held_back || self.roll.owed.contains(index) {
+        } else if self.roll.owed.contains(index) {
+            walk.before_start(child)
+        } else if is_held_back {
             walk.off_strand(child)
         } else {
             walk.off_strand(child).completed()
@@ -297,7 +301,7 @@ impl<C: Children> Fork<C> {
     }
 }
 
-impl<A: 'static> Fork<Vec<A>> {
+impl<A: Clone + 'static> Fork<Vec<A>> {
     /// Adds a child, which starts at the next call.
     pub(crate) fn push(&mut self, child: A) {
         self.roll.owed.insert(self.children.len());

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::{Cx, Step};
+use super::{Cx, Step, clone_in_place};
 use crate::error::Error;
 use crate::runtime::{Cause, Rest, Runtime};
 use crate::store::{IndexSet, StrandId};
@@ -20,7 +20,7 @@ pub(super) enum Stop {
     },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Roll<S, I> {
     /// Started and not ended.
     pub(super) running: S,
@@ -32,6 +32,7 @@ pub(super) struct Roll<S, I> {
     pub(super) latest: I,
     entry: Entry,
 }
+clone_in_place!([S: Clone, I: Clone] Roll<S, I> { running, busy, owed, latest, entry });
 
 /// What the runtime knows of a fork.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Holding a child that runs in its parent's place.
 
-use super::{Act, Cx, Progress, Step, Walk};
+use super::{Act, Cx, Progress, Step, Walk, clone_in_place};
 
 /// How far a child has come. It is all that a parent needs beside the child, and takes one byte.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -109,11 +109,12 @@ impl Stage {
 /// scheduler.spawn(Not(Slot::new(wait(Duration::from_secs(1)))));
 /// assert!(scheduler.tick(&mut (), Duration::from_secs(1)).is_err());
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Slot<A> {
     act: A,
     stage: Stage,
 }
+clone_in_place!([A: Clone] Slot<A> { act, stage });
 
 impl<A> Slot<A> {
     /// Holds an act that has not started.

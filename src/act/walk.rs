@@ -87,6 +87,14 @@ struct Search {
     found: Vec<Name>,
 }
 
+/// The search for a running leaf that time alone would move on.
+#[derive(Clone, Copy, Default)]
+struct Leaves {
+    /// The strand being walked has been found to end in a fork or an onlooker, not in a leaf.
+    is_passed_over: bool,
+    can_move: bool,
+}
+
 /// A visit to every act of a tree. See [`Act::walk`](super::Act::walk).
 pub struct Walk<'a, W> {
     rt: &'a Runtime,
@@ -96,6 +104,7 @@ pub struct Walk<'a, W> {
     /// `None` inside an act that is not running.
     strand: Option<StrandId>,
     search: Option<Search>,
+    leaves: Leaves,
     world: PhantomData<fn(&mut W)>,
 }
 
@@ -108,7 +117,16 @@ impl<W> fmt::Debug for Walk<'_, W> {
 impl<'a, W> Walk<'a, W> {
     pub(crate) fn new(rt: &'a Runtime, position: usize) -> Self {
         let strand = Some(rt.tasks[position].strand);
-        Self { rt, position, clock: ClockId::TASK, depth: 0, strand, search: None, world: PhantomData }
+        Self {
+            rt,
+            position,
+            clock: ClockId::TASK,
+            depth: 0,
+            strand,
+            search: None,
+            leaves: Leaves::default(),
+            world: PhantomData,
+        }
     }
 
     /// A walk of the act that is being called.
@@ -126,6 +144,16 @@ impl<'a, W> Walk<'a, W> {
         self.search = Some(Search { strand, ..Search::default() });
         root(&mut self);
         self.search.map(|search| search.found).unwrap_or_default()
+    }
+
+    pub(crate) fn finds_leaf_that_can_move(mut self, root: impl FnOnce(&mut Self) -> Progress) -> bool {
+        self.on_top_of(self.strand, root);
+        self.leaves.can_move
+    }
+
+    /// Says that the act being walked is busy only to look at what others do.
+    pub(crate) fn pass_over(&mut self) {
+        self.leaves.is_passed_over = true;
     }
 
     /// Walks a child that has a name, which reports of where a task stands then show.
@@ -156,20 +184,39 @@ impl<'a, W> Walk<'a, W> {
 
     /// Walks a child that is not running.
     pub(crate) fn off_strand(&mut self, child: impl FnOnce(&mut Self) -> Progress) -> Progress {
-        self.on(None, child)
+        let leaves = self.leaves;
+        let progress = self.on(None, child);
+        self.leaves = leaves;
+        progress
+    }
+
+    /// Walks a child of a fork that is about to start.
+    pub(crate) fn before_start(&mut self, child: impl FnOnce(&mut Self) -> Progress) -> Progress {
+        self.leaves.can_move |= self.strand.is_some();
+        self.off_strand(child)
     }
 
     /// Walks a running child of a fork.
     pub(crate) fn on_branch(&mut self, index: usize, child: impl FnOnce(&mut Self) -> Progress) -> Progress {
-        self.on(self.strand.map(|fork| self.rt.strands.branch(fork, index)), child)
+        let progress = self.on_top_of(self.strand.map(|fork| self.rt.strands.branch(fork, index)), child);
+        self.pass_over();
+        progress
+    }
+
+    fn on_top_of(&mut self, strand: Option<StrandId>, act: impl FnOnce(&mut Self) -> Progress) -> Progress {
+        self.leaves.is_passed_over = false;
+        let progress = self.on(strand, act);
+        self.leaves.can_move |= !self.leaves.is_passed_over && strand.is_some_and(|leaf| !self.rt.is_stuck(leaf));
+        progress
     }
 
     /// Walks a child that runs on a part of the world.
     pub(crate) fn for_part<P>(&mut self, child: impl FnOnce(&mut Walk<'a, P>) -> Progress) -> Progress {
-        let Self { rt, position, clock, depth, strand, .. } = *self;
-        let mut walk = Walk { rt, position, clock, depth, strand, search: self.search.take(), world: PhantomData };
+        let Self { rt, position, clock, depth, strand, leaves, .. } = *self;
+        let mut walk =
+            Walk { rt, position, clock, depth, strand, search: self.search.take(), leaves, world: PhantomData };
         let progress = child(&mut walk);
-        self.search = walk.search;
+        (self.search, self.leaves) = (walk.search, walk.leaves);
         progress
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::act::{Act, Cx, Progress, Step, Walk};
+use crate::act::{Act, Cx, Progress, Step, Walk, clone_in_place};
 use crate::id::Name;
 use crate::runtime::{Budget, LaneId};
 
@@ -44,12 +44,12 @@ impl Bucket {
     }
 }
 
-#[derive(Clone)]
 pub(super) struct InBucket<A> {
     act: A,
     bucket: Bucket,
     lane: Option<LaneId>,
 }
+clone_in_place!([A: Clone] InBucket<A> { act, bucket, lane });
 
 impl<A> InBucket<A> {
     pub(super) fn new(act: A, bucket: &Bucket) -> Self {

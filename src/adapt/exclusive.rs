@@ -1,6 +1,6 @@
 //! Using a thing that only one act may use at a time.
 
-use crate::act::{Act, Cx, Progress, Slot, Step, Walk};
+use crate::act::{Act, Cx, Progress, Slot, Step, Walk, clone_in_place};
 use crate::id::Name;
 use crate::runtime::{Cause, Command};
 
@@ -15,13 +15,13 @@ enum Standing {
     Over,
 }
 
-#[derive(Clone)]
 pub(super) struct Exclusive<A> {
     act: Slot<A>,
     thing: Name,
     takes_over: bool,
     standing: Standing,
 }
+clone_in_place!([A: Clone] Exclusive<A> { act, thing, takes_over, standing });
 
 impl<A> Exclusive<A> {
     pub(super) fn new(act: A, thing: &str, takes_over: bool) -> Self {

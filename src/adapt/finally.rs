@@ -1,13 +1,13 @@
 //! Cleanup that runs however an act ends.
 
-use crate::act::{Act, Cx, Progress, Slot, Step, Walk};
+use crate::act::{Act, Cx, Progress, Slot, Step, Walk, clone_in_place};
 use crate::error::Outcome;
 
-#[derive(Clone)]
 pub(super) struct Finally<A, F> {
     act: Slot<A>,
     cleanup: Option<F>,
 }
+clone_in_place!([A: Clone, F: Clone] Finally<A, F> { act, cleanup });
 
 impl<A, F> Finally<A, F> {
     #[inline]

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use crate::act::{Act, Acts, Children, Cx, Fork, Progress, Step, Walk};
+use crate::act::{Act, Acts, Children, Cx, Fork, Progress, Step, Walk, clone_in_place};
 use crate::error::Fault;
 
 /// Runs its children side by side, and ends when child `LEAD` does or any fails.
-#[derive(Clone)]
 pub(super) struct Lead<C: Children, const LEAD: usize>(Fork<C>);
+clone_in_place!([C: Children, const LEAD: usize] Lead<C, LEAD> { 0 });
 
 impl<C: Children, const LEAD: usize> Lead<C, LEAD> {
     #[inline]
@@ -57,14 +57,14 @@ impl<W> Act<W> for Deadline {
     }
 }
 
-#[derive(Clone)]
-pub(super) struct Guard<A: 'static, F> {
+pub(super) struct Guard<A: Clone + 'static, F> {
     /// A fork, so that the look of each tick does not call an act that waits.
     act: Lead<(A,), 0>,
     condition: F,
 }
+clone_in_place!([A: Clone, F: Clone] Guard<A, F> { act, condition });
 
-impl<A, F> Guard<A, F> {
+impl<A: Clone, F> Guard<A, F> {
     #[inline]
     pub(super) fn new(act: A, condition: F) -> Self {
         Self { act: Lead::new((act,)), condition }
@@ -75,6 +75,7 @@ impl<W, A: Act<W>, F: FnMut(&W) -> bool + Clone + 'static> Act<W> for Guard<A, F
     #[inline]
     fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
         if cx.rt.is_visiting() || (self.condition)(world) {
+            cx.rt.note_onlooker();
             return self.act.run(world, cx).and_each_tick();
         }
         self.act.cancel(world, cx);

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt;
 use std::marker::PhantomData;
 
-use crate::act::{Act, Cx, Progress, Step, Walk};
+use crate::act::{Act, Cx, Progress, Step, Walk, clone_in_place};
 use crate::id::Name;
 
 /// The act that [`named`](super::ActExt::named) gives.
@@ -21,11 +21,7 @@ impl<W, A> Named<W, A> {
     }
 }
 
-impl<W, A: Clone> Clone for Named<W, A> {
-    fn clone(&self) -> Self {
-        Self::new(self.act.clone(), self.name.clone())
-    }
-}
+clone_in_place!([W, A: Clone] Named<W, A> { act, name, world });
 
 impl<W, A> fmt::Debug for Named<W, A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

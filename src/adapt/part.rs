@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use crate::act::{Act, BoxAct, Cx, Lift, Progress, Step, Walk, request_spawn};
+use crate::act::{Act, BoxAct, Cx, Lift, Progress, Step, Walk, clone_in_place, request_spawn};
 use crate::id::TaskId;
 use crate::runtime::{Requests, Terms};
 
@@ -19,11 +19,7 @@ impl<P, A, F> OnPart<P, A, F> {
     }
 }
 
-impl<P, A: Clone, F: Clone> Clone for OnPart<P, A, F> {
-    fn clone(&self) -> Self {
-        Self::new(self.act.clone(), self.part.clone())
-    }
-}
+clone_in_place!([P, A: Clone, F: Clone] OnPart<P, A, F> { act, part, world });
 
 struct Lifter<'a, W, F> {
     part: &'a F,

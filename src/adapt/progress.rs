@@ -1,13 +1,13 @@
 //! Weights, and progress pushed into the world.
 
 use super::lead::Lead;
-use crate::act::{Act, Cx, Progress, Step, Walk};
+use crate::act::{Act, Cx, Progress, Step, Walk, clone_in_place};
 
-#[derive(Clone)]
 pub(super) struct Weighted<A> {
     act: A,
     weight: f64,
 }
+clone_in_place!([A: Clone] Weighted<A> { act, weight });
 
 impl<A> Weighted<A> {
     pub(super) fn new(act: A, weight: f64) -> Self {
@@ -31,12 +31,12 @@ impl<W, A: Act<W>> Act<W> for Weighted<A> {
     }
 }
 
-#[derive(Clone)]
-pub(super) struct Reporting<A: 'static, F> {
+pub(super) struct Reporting<A: Clone + 'static, F> {
     act: Lead<(A, TickEnd), 0>,
     report: F,
     reported: Option<f32>,
 }
+clone_in_place!([A: Clone, F: Clone] Reporting<A, F> { act, report, reported });
 
 /// Is called last in every tick. A look walks the whole act, so there is only one a tick.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,12 +48,18 @@ enum TickEnd {
 
 impl<W> Act<W> for TickEnd {
     fn run(&mut self, _: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        cx.rt.note_onlooker();
         *self = if *self == Self::Awaited { Self::Reached } else { Self::Awaited };
         if *self == Self::Reached { Step::Continue } else { cx.sleep_last(cx.dt()) }
     }
+
+    fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        walk.pass_over();
+        Progress::WEIGHTLESS
+    }
 }
 
-impl<A, F> Reporting<A, F> {
+impl<A: Clone, F> Reporting<A, F> {
     pub(super) fn new(act: A, report: F) -> Self {
         Self { act: Lead::new((act, TickEnd::Ahead)), report, reported: None }
     }

@@ -1,15 +1,15 @@
 //! A subtree with a clock of its own.
 
-use crate::act::{Act, Cx, Progress, Step, Walk};
+use crate::act::{Act, Cx, Progress, Step, Walk, clone_in_place};
 use crate::runtime::ClockId;
 use crate::time::Speed;
 
-#[derive(Clone)]
 pub(super) struct AtSpeed<A> {
     act: A,
     speed: Speed,
     clock: Option<ClockId>,
 }
+clone_in_place!([A: Clone] AtSpeed<A> { act, speed, clock });
 
 impl<A> AtSpeed<A> {
     pub(super) fn new(act: A, speed: Speed) -> Self {

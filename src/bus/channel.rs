@@ -146,7 +146,7 @@ impl<E: Clone + 'static> AnyChannel for Channel<E> {
     }
 }
 
-fn is_oversized<T>(capacity: usize, needed: usize) -> bool {
+pub(crate) fn is_oversized<T>(capacity: usize, needed: usize) -> bool {
     capacity / OVERSIZE > needed && capacity.saturating_mul(size_of::<T>()) > KEPT_BYTES
 }
 

@@ -7,6 +7,7 @@ mod sender;
 use std::any::Any;
 
 pub use channel::Reader;
+pub(crate) use channel::is_oversized;
 use channel::{AnyChannel, Channel, Queue};
 pub(crate) use filters::{FilterId, Filters};
 pub(crate) use sender::Ports;
@@ -16,7 +17,7 @@ use crate::store::TypeMap;
 
 /// Every this many ticks, a buffer far larger than it has lately needed is shrunk. About a second,
 /// so traffic that comes every few frames keeps its buffer.
-const SHRINK_PERIOD: u64 = 64;
+pub(crate) const SHRINK_PERIOD: u64 = 64;
 
 /// Where a message came from, which decides the rules that apply to it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,15 +1,15 @@
 //! Taking one of several ways.
 
-use crate::act::{Act, Acts, Children, Cx, Fork, Progress, Stage, Step, Walk, for_each_tuple};
+use crate::act::{Act, Acts, Children, Cx, Fork, Progress, Stage, Step, Walk, clone_in_place, for_each_tuple};
 use crate::error::Fault;
 
 /// Several acts, of which one is taken.
-#[derive(Clone)]
 struct Branches<C> {
     acts: C,
     taken: Option<usize>,
     stage: Stage,
 }
+clone_in_place!([C: Children] Branches<C> { taken, stage; acts });
 
 impl<C> Branches<C> {
     fn new(acts: C) -> Self {
@@ -70,11 +70,11 @@ pub fn if_else<W>(
     IfElse { condition, branches: Branches::new((if_false, if_true)) }
 }
 
-#[derive(Clone)]
 struct IfElse<F, C> {
     condition: F,
     branches: Branches<C>,
 }
+clone_in_place!([F: Clone, C: Children] IfElse<F, C> { condition, branches });
 
 impl<W, F: FnMut(&W) -> bool + Clone + 'static, C: Acts<W>> Act<W> for IfElse<F, C> {
     #[inline]
@@ -104,7 +104,7 @@ pub trait Arms {
     fn unzip(self) -> (Self::Triggers, Self::Branches);
 }
 
-impl<T: 'static, B: 'static> Arms for Vec<(T, B)> {
+impl<T: Clone + 'static, B: Clone + 'static> Arms for Vec<(T, B)> {
     type Triggers = Vec<T>;
     type Branches = Vec<B>;
 
@@ -113,7 +113,7 @@ impl<T: 'static, B: 'static> Arms for Vec<(T, B)> {
     }
 }
 
-impl<T: 'static, B: 'static, const N: usize> Arms for [(T, B); N] {
+impl<T: Clone + 'static, B: Clone + 'static, const N: usize> Arms for [(T, B); N] {
     type Triggers = Vec<T>;
     type Branches = Vec<B>;
 
@@ -124,7 +124,7 @@ impl<T: 'static, B: 'static, const N: usize> Arms for [(T, B); N] {
 
 macro_rules! tuple_of_arms {
     ($($index:tt $trigger:ident $branch:ident,)*) => {
-        impl<$($trigger: 'static, $branch: 'static),*> Arms for ($(($trigger, $branch),)*) {
+        impl<$($trigger: Clone + 'static, $branch: Clone + 'static),*> Arms for ($(($trigger, $branch),)*) {
             type Triggers = ($($trigger,)*);
             type Branches = ($($branch,)*);
 
@@ -166,11 +166,11 @@ where
     Select { triggers: Fork::new(triggers), branches: Branches::new(branches) }
 }
 
-#[derive(Clone)]
 struct Select<T: Children, B> {
     triggers: Fork<T>,
     branches: Branches<B>,
 }
+clone_in_place!([T: Children, B: Children] Select<T, B> { triggers, branches });
 
 impl<W, T: Acts<W>, B: Acts<W>> Act<W> for Select<T, B> {
     #[inline]

@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use super::seq::{Delayed, delayed};
-use crate::act::{Act, Cx, Progress, Slot, Step, Suspension, Walk};
+use crate::act::{Act, Cx, Progress, Stage, Step, Suspension, Walk};
 use crate::error::Error;
 
 /// What follows a round.
@@ -16,33 +15,57 @@ enum Next {
 
 /// What sets one kind of loop apart.
 trait Rounds<W>: Clone + 'static {
-    type Round: Act<W>;
-
-    fn begin(&mut self, world: &W) -> Option<Self::Round>;
+    /// Whether there is to be another round, and after what delay.
+    fn next(&mut self, world: &W) -> Option<Duration>;
     fn ended(&mut self, result: Result<(), Error>, world: &W) -> Next;
-    fn progress(&self, round: Option<Progress>, walk: &mut Walk<'_, W>) -> Progress;
+    fn progress(&self, round: Progress) -> Progress;
 }
 
-#[derive(Clone)]
 struct Loop<R, A> {
     rounds: R,
-    round: Option<Slot<A>>,
+    fresh: A,
+    /// The latest round, whose storage the next one reuses.
+    round: Option<A>,
+    /// `None` between rounds.
+    stage: Option<Stage>,
     has_suspended: bool,
 }
 
-fn looping<W, R: Rounds<W>>(rounds: R) -> impl Act<W> {
-    Loop::<R, R::Round> { rounds, round: None, has_suspended: false }
+impl<R: Clone, A: Clone> Clone for Loop<R, A> {
+    fn clone(&self) -> Self {
+        Self { rounds: self.rounds.clone(), fresh: self.fresh.clone(), round: self.round.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.rounds.clone_from(&source.rounds);
+        self.fresh.clone_from(&source.fresh);
+        if source.stage.is_some() {
+            self.round.clone_from(&source.round);
+        }
+        (self.stage, self.has_suspended) = (source.stage, source.has_suspended);
+    }
 }
 
-impl<W, A: Act<W>, R: Rounds<W, Round = A>> Act<W> for Loop<R, A> {
+fn looping<W>(rounds: impl Rounds<W>, act: impl Act<W>) -> impl Act<W> {
+    Loop { rounds, fresh: act, round: None, stage: None, has_suspended: false }
+}
+
+impl<W, A: Act<W>, R: Rounds<W>> Act<W> for Loop<R, A> {
     #[inline]
     fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
         loop {
-            if self.round.is_none() {
-                self.round = self.rounds.begin(world).map(Slot::new);
+            if self.stage.is_none() {
+                let Some(delay) = self.rounds.next(world) else { return Step::Done };
+                if let Some(round) = &mut self.round {
+                    round.clone_from(&self.fresh);
+                }
+                self.stage = Some(Stage::New);
+                if !delay.is_zero() {
+                    return cx.sleep(delay);
+                }
             }
-            let Some(round) = &mut self.round else { return Step::Done };
-            let result = match round.run(world, cx) {
+            let round = self.round.get_or_insert_with(|| self.fresh.clone());
+            let result = match self.stage.get_or_insert_default().run(cx, |cx| round.run(world, cx)) {
                 Step::Done => Ok(()),
                 Step::Failed(error) => Err(error),
                 step => {
@@ -50,7 +73,7 @@ impl<W, A: Act<W>, R: Rounds<W, Round = A>> Act<W> for Loop<R, A> {
                     return step;
                 }
             };
-            self.round = None;
+            self.stage = None;
             match (self.rounds.ended(result, world), std::mem::take(&mut self.has_suspended)) {
                 (Next::End(result), _) => return result.into(),
                 (Next::Paced, false) => return Step::Continue,
@@ -60,13 +83,14 @@ impl<W, A: Act<W>, R: Rounds<W, Round = A>> Act<W> for Loop<R, A> {
     }
 
     fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
-        if let Some(round) = &mut self.round {
-            round.cancel(world, cx);
+        if let (Some(stage), Some(round)) = (&mut self.stage, &mut self.round) {
+            stage.cancel(cx, |cx| round.cancel(world, cx));
         }
     }
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
-        self.rounds.progress(self.round.as_ref().map(|round| round.walk(walk)), walk)
+        let (stage, round) = self.stage.zip(self.round.as_ref()).unwrap_or((Stage::New, &self.fresh));
+        self.rounds.progress(stage.walk(walk, |walk| round.walk(walk)))
     }
 }
 
@@ -84,22 +108,19 @@ impl<W, A: Act<W>, R: Rounds<W, Round = A>> Act<W> for Loop<R, A> {
 /// ```
 #[inline]
 pub fn repeat<W>(count: u32, act: impl Act<W>) -> impl Act<W> {
-    looping(Repeat { act, done: 0, count })
+    looping(Repeat { done: 0, count }, act)
 }
 
 #[derive(Clone)]
-struct Repeat<A> {
-    act: A,
+struct Repeat {
     done: u32,
     count: u32,
 }
 
-impl<W, A: Act<W>> Rounds<W> for Repeat<A> {
-    type Round = A;
-
+impl<W> Rounds<W> for Repeat {
     #[inline]
-    fn begin(&mut self, _: &W) -> Option<A> {
-        (self.done < self.count).then(|| self.act.clone())
+    fn next(&mut self, _: &W) -> Option<Duration> {
+        (self.done < self.count).then_some(Duration::ZERO)
     }
 
     #[inline]
@@ -108,8 +129,7 @@ impl<W, A: Act<W>> Rounds<W> for Repeat<A> {
         if result.is_ok() { Next::AtOnce } else { Next::End(result) }
     }
 
-    fn progress(&self, round: Option<Progress>, walk: &mut Walk<'_, W>) -> Progress {
-        let round = round.unwrap_or_else(|| walk.off_strand(|walk| self.act.walk(walk)));
+    fn progress(&self, round: Progress) -> Progress {
         let count = f64::from(self.count);
         Progress::of(f64::from(self.done) + round.fraction(), count).weighted(count * round.weight())
     }
@@ -138,29 +158,24 @@ pub fn forever<W: 'static>(act: impl Act<W>) -> impl Act<W> {
 /// after each, and again before one that had to wait for the next tick.
 #[inline]
 pub fn repeat_while<W>(condition: impl FnMut(&W) -> bool + Clone + 'static, act: impl Act<W>) -> impl Act<W> {
-    looping(While { condition, act })
+    looping(While(condition), act)
 }
 
 #[derive(Clone)]
-struct While<F, A> {
-    condition: F,
-    act: A,
-}
+struct While<F>(F);
 
-impl<W, F: FnMut(&W) -> bool + Clone + 'static, A: Act<W>> Rounds<W> for While<F, A> {
-    type Round = A;
-
+impl<W, F: FnMut(&W) -> bool + Clone + 'static> Rounds<W> for While<F> {
     #[inline]
-    fn begin(&mut self, world: &W) -> Option<A> {
-        (self.condition)(world).then(|| self.act.clone())
+    fn next(&mut self, world: &W) -> Option<Duration> {
+        (self.0)(world).then_some(Duration::ZERO)
     }
 
     #[inline]
     fn ended(&mut self, result: Result<(), Error>, world: &W) -> Next {
-        if result.is_ok() && (self.condition)(world) { Next::Paced } else { Next::End(result) }
+        if result.is_ok() && (self.0)(world) { Next::Paced } else { Next::End(result) }
     }
 
-    fn progress(&self, _: Option<Progress>, _: &mut Walk<'_, W>) -> Progress {
+    fn progress(&self, _: Progress) -> Progress {
         Progress::UNSTARTED
     }
 }
@@ -184,41 +199,37 @@ impl<W, F: FnMut(&W) -> bool + Clone + 'static, A: Act<W>> Rounds<W> for While<F
 /// # Ok::<(), TickError>(())
 /// ```
 pub fn retry<W>(attempts: u32, delay: Duration, act: impl Act<W>) -> impl Act<W> {
-    looping(Retry { act, delay, has_failed: false, attempts: Some(attempts) })
+    looping(Retry { delay, has_failed: false, attempts: Some(attempts) }, act)
 }
 
 /// As [`retry`], with no limit on the attempts.
 pub fn retry_forever<W>(delay: Duration, act: impl Act<W>) -> impl Act<W> {
-    looping(Retry { act, delay, has_failed: false, attempts: None })
+    looping(Retry { delay, has_failed: false, attempts: None }, act)
 }
 
 #[derive(Clone)]
-struct Retry<A> {
-    act: A,
+struct Retry {
     delay: Duration,
     has_failed: bool,
     attempts: Option<u32>,
 }
 
-impl<W, A: Act<W>> Rounds<W> for Retry<A> {
-    type Round = Delayed<A>;
-
-    fn begin(&mut self, _: &W) -> Option<Self::Round> {
-        Some(delayed(if self.has_failed { self.delay } else { Duration::ZERO }, self.act.clone()))
+impl<W> Rounds<W> for Retry {
+    fn next(&mut self, _: &W) -> Option<Duration> {
+        Some(if self.has_failed { self.delay } else { Duration::ZERO })
     }
 
     fn ended(&mut self, result: Result<(), Error>, _: &W) -> Next {
-        // Only the first attempt has no delay to suspend on.
-        let is_delayed_now = !std::mem::replace(&mut self.has_failed, true) && !self.delay.is_zero();
+        self.has_failed = true;
         self.attempts = self.attempts.map(|left| left.saturating_sub(1));
         match result {
-            Err(_) if self.attempts != Some(0) && is_delayed_now => Next::AtOnce,
-            Err(_) if self.attempts != Some(0) => Next::Paced,
+            Err(_) if self.attempts != Some(0) && self.delay.is_zero() => Next::Paced,
+            Err(_) if self.attempts != Some(0) => Next::AtOnce,
             result => Next::End(result),
         }
     }
 
-    fn progress(&self, round: Option<Progress>, walk: &mut Walk<'_, W>) -> Progress {
-        round.unwrap_or_else(|| walk.off_strand(|walk| self.act.walk(walk)))
+    fn progress(&self, round: Progress) -> Progress {
+        round
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::seq::{Delayed, delayed};
-use crate::act::{Act, Acts, BoxAct, Children, Cx, Fork, Progress, Step, Walk};
+use crate::act::{Act, Acts, BoxAct, Children, Cx, Fork, Progress, Step, Walk, clone_in_place};
 use crate::error::Fault;
 
 /// Runs the children of a tuple, an array or a `Vec` side by side, and is done when all are.
@@ -30,9 +30,10 @@ pub fn para<C: Children>(children: C) -> Para<C> {
 }
 
 /// The act that [`para`] gives.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[must_use = "an act does nothing until it is spawned"]
 pub struct Para<C: Children>(Fork<C>);
+clone_in_place!([C: Children] Para<C> { 0 });
 
 impl<W, C: Acts<W>> Act<W> for Para<C> {
     #[inline]
@@ -74,9 +75,10 @@ pub fn race<C: Children>(children: C) -> Race<C> {
 }
 
 /// The act that [`race`] gives.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[must_use = "an act does nothing until it is spawned"]
 pub struct Race<C: Children>(Fork<C>);
+clone_in_place!([C: Children] Race<C> { 0 });
 
 impl<W, C: Acts<W>> Act<W> for Race<C> {
     #[inline]
@@ -108,7 +110,7 @@ impl<W, C: Acts<W>> Act<W> for Race<C> {
 /// assert_eq!(lit, [0, 1, 2]);
 /// # Ok::<(), TickError>(())
 /// ```
-pub fn stagger<A: 'static>(gap: Duration, acts: impl IntoIterator<Item = A>) -> Para<Vec<Delayed<A>>> {
+pub fn stagger<A: Clone + 'static>(gap: Duration, acts: impl IntoIterator<Item = A>) -> Para<Vec<Delayed<A>>> {
     para((0..).zip(acts).map(|(before, act)| delayed(gap.saturating_mul(before), act)).collect())
 }
 
@@ -142,11 +144,7 @@ impl<W> Timeline<W> {
     }
 }
 
-impl<W> Clone for Timeline<W> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
-    }
-}
+clone_in_place!([W] Timeline<W> { 0 });
 
 impl<W> fmt::Debug for Timeline<W> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::act::{Act, Acts, Children, Cx, Progress, Stage, Step, Walk};
+use crate::act::{Act, Acts, Children, Cx, Progress, Stage, Step, Walk, clone_in_place};
 use crate::leaf::{Wait, wait};
 
 /// Runs the children of a tuple, an array or a `Vec` in order, each the moment the one before is done.
@@ -26,13 +26,14 @@ pub fn seq<C: Children>(children: C) -> Seq<C> {
 }
 
 /// The act that [`seq`] gives.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[must_use = "an act does nothing until it is spawned"]
 pub struct Seq<C: Children> {
     children: C,
     current: C::Index,
     stage: Stage,
 }
+clone_in_place!([C: Children] Seq<C> { current, stage; children });
 
 impl<W, C: Acts<W>> Act<W> for Seq<C> {
     #[inline]
@@ -63,7 +64,7 @@ impl<W, C: Acts<W>> Act<W> for Seq<C> {
 /// An act that starts after a delay.
 pub(super) type Delayed<A> = Seq<(Delay, A)>;
 
-pub(super) fn delayed<A: 'static>(delay: Duration, act: A) -> Delayed<A> {
+pub(super) fn delayed<A: Clone + 'static>(delay: Duration, act: A) -> Delayed<A> {
     seq((Delay(wait(delay)), act))
 }
 

@@ -1,6 +1,6 @@
 //! Acts that are built from a value when they are reached.
 
-use crate::act::{Act, Cx, Progress, Slot, Step, Walk};
+use crate::act::{Act, Cx, Progress, Slot, Step, Walk, clone_in_place};
 use crate::error::Error;
 
 /// An act that has a value once it is done.
@@ -25,12 +25,12 @@ where
     Then { source: Slot::new(source), build: Some(build), built: None }
 }
 
-#[derive(Clone)]
 struct Then<S, B, A> {
     source: Slot<S>,
     build: Option<B>,
     built: Option<Slot<A>>,
 }
+clone_in_place!([S: Clone, B: Clone, A: Clone] Then<S, B, A> { source, build, built });
 
 impl<W, S, A, B> Act<W> for Then<S, B, A>
 where
@@ -122,11 +122,11 @@ pub(crate) fn or_else<W, A: Act<W>>(
     then(Catch { act: Slot::new(act), error: None }, build)
 }
 
-#[derive(Clone)]
 struct Catch<A> {
     act: Slot<A>,
     error: Option<Error>,
 }
+clone_in_place!([A: Clone] Catch<A> { act, error });
 
 impl<W, A: Act<W>> Act<W> for Catch<A> {
     #[inline]

@@ -37,7 +37,11 @@ impl<T> Clone for WaitFor<T> {
 impl<W, T: 'static> Act<W> for WaitFor<T> {
     #[inline]
     fn run(&mut self, _: &mut W, cx: &mut Cx<'_, W>) -> Step {
-        if self.0.get().is_some() { Step::Done } else { cx.suspend_on(&self.0) }
+        match self.0.get().map_or_else(|| cx.suspend_on(&self.0), |_| Step::Done) {
+            // It became ready between the two looks.
+            Step::Continue => Step::Done,
+            step => step,
+        }
     }
 }
 

@@ -174,14 +174,14 @@ impl Runtime {
         let Some(id) = self.next_in_round(key) else { return false };
         let bucket = &self.buckets.buckets[key];
         let began = matches!(bucket.budget, Budget::Time(_)).then(Instant::now);
-        let size = bucket.left.div_ceil(bucket.round.len().max(1) as u64);
+        let size = bucket.left.div_ceil(bucket.round.len() as u64 + 1);
         self.buckets.slice = Some(Slice { bucket: key, size, asked: 0, began });
         self.strands[id].state = State::Served;
         self.wake(id);
         true
     }
 
-    /// Takes the first leaf of the next lane that has one, and sends that lane to the back.
+    /// Takes the first leaf of the next lane that has one, and sends that lane to the back if it has more.
     fn next_in_round(&mut self, bucket: usize) -> Option<StrandId> {
         loop {
             let key = self.buckets.buckets[bucket].round.pop_front()?;
@@ -190,13 +190,16 @@ impl Runtime {
                 self.strands.drain(arriving, |strands, id| strands.link(leaving, id));
             }
             let id = self.strands.first(leaving);
-            if !id.is_none() {
-                self.strands.unlink(id);
+            self.strands.unlink(id);
+            if self.strands.first(leaving).is_none() && self.strands.first(arriving).is_none() {
+                self.buckets.lanes[key].in_round = false;
+                self.drop_if_closed(key);
+            } else {
                 self.buckets.buckets[bucket].round.push_back(key);
+            }
+            if !id.is_none() {
                 return Some(id);
             }
-            self.buckets.lanes[key].in_round = false;
-            self.drop_if_closed(key);
         }
     }
 }

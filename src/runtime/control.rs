@@ -40,6 +40,8 @@ pub(super) struct Controls {
     /// For each frozen task, the tick in which it last had its call as a busy one.
     called_in: Map<TaskId, u64>,
     holds_asked: u64,
+    /// When there are this many timed pauses, those of tasks that have ended are dropped.
+    prune_holds_at: usize,
 }
 
 impl Controls {
@@ -56,6 +58,11 @@ impl Controls {
     pub(super) fn pausers_of(&self, task: TaskId) -> impl Iterator<Item = Target> {
         let pauses = |setting: &Setting| setting.paused || setting.holds > 0;
         self.targets_of(task).filter(move |target| self.settings.get(target).is_some_and(pauses))
+    }
+
+    /// Whether `target` is paused until it is resumed.
+    pub(super) fn is_paused_for_good(&self, target: Target) -> bool {
+        self.settings.get(&target).is_some_and(|setting| setting.paused)
     }
 
     fn speed_of(&self, task: TaskId) -> Speed {
@@ -116,6 +123,11 @@ impl Runtime {
             Change::Hold(nanos) => {
                 setting.holds += 1;
                 self.controls.holds_asked += 1;
+                if self.line.holds.len() > self.controls.prune_holds_at {
+                    let has_ended = |target| matches!(target, Target::Task(id) if self.tasks.position(id).is_none());
+                    self.line.holds.retain(|_, target| !has_ended(*target));
+                    self.controls.prune_holds_at = 2 * self.line.holds.len();
+                }
                 self.line.holds.insert((self.line.clock.now.saturating_add(nanos), self.controls.holds_asked), target);
             }
         }
@@ -222,9 +234,10 @@ impl Runtime {
             }
         });
         let missed_call = self.controls.called_in.remove(&self.tasks[position].id) != Some(self.line.frame);
-        if self.tasks[position].flags.has(Flags::BUSY) {
+        // One that stopped in the middle of a step may have become busy in that.
+        if self.tasks[position].flags.has(Flags::BUSY | Flags::YIELDED) {
             let line = &mut self.line;
-            line.busy.insert(position);
+            line.busy.set(position, self.tasks[position].flags.has(Flags::BUSY));
             if missed_call && line.pass == Pass::Frame && position >= line.passed {
                 line.due.insert(position);
             } else if missed_call && line.clock.now < line.clock.end {
@@ -235,7 +248,9 @@ impl Runtime {
             // Being yielded sends it through the checks that a merely busy task is spared.
             let flags = &mut self.tasks[position].flags;
             flags.set(Flags::YIELDED, flags.has(Flags::STARTED));
-            self.recall(position);
+            if !self.line.behind.contains(position) {
+                self.recall(position);
+            }
         }
     }
 }

@@ -67,10 +67,10 @@ impl Runtime {
     pub(super) fn stop_listening(&mut self, id: StrandId) {
         let filter = FilterId(self.strands[id].key);
         if filter != FilterId::NONE {
-            self.filters.remove(filter);
+            self.discard(|runtime| runtime.filters.remove(filter));
         }
         if !self.listeners.kept.is_empty() {
-            self.listeners.kept.remove(&id).into_iter().flatten().for_each(|turn| self.bus.release(turn));
+            self.listeners.kept.remove(&id).into_iter().flatten().for_each(|turn| self.let_go(turn));
         }
     }
 
@@ -219,7 +219,7 @@ impl Runtime {
             }
             self.replay_kept(id);
             if let Some(same) = self.line.turn.replace(turn) {
-                self.bus.release(same);
+                self.let_go(same);
             }
             self.strands[id].state = State::Heard;
             self.wake(id);
@@ -234,7 +234,14 @@ impl Runtime {
             self.keep_unheard(false);
         }
         if let Some(turn) = self.line.turn.take() {
-            self.bus.release(turn);
+            self.let_go(turn);
+        }
+    }
+
+    #[inline]
+    fn let_go(&mut self, turn: Turn) {
+        if matches!(turn.stored, Stored::Kept(_)) {
+            self.discard(|runtime| runtime.bus.release(turn));
         }
     }
 

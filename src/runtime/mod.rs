@@ -94,6 +94,14 @@ impl Runtime {
         catch_unwind(AssertUnwindSafe(|| code(self))).map_err(|panic| self.contained(position, panic)).ok()
     }
 
+    /// Drops a user's filter or message. A panic in that is no task's, and goes on after the tick.
+    #[inline]
+    fn discard(&mut self, code: impl FnOnce(&mut Self)) {
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| code(self))) {
+            self.panic.get_or_insert(panic);
+        }
+    }
+
     #[cold]
     pub(crate) fn contained(&mut self, position: usize, panic: Box<dyn Any + Send>) {
         self.panic.get_or_insert(panic);

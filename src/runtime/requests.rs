@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
 use super::{Change, Place};
-use crate::bus::{Bus, Origin};
+use crate::bus::{Bus, Origin, is_oversized};
 use crate::id::{Group, Name, Target, TaskId};
 use crate::store::TypeMap;
 
@@ -64,6 +64,8 @@ pub(crate) struct Queues {
     /// Apart from the commands, because a task that has not started cannot tell when it was added.
     spawns: VecDeque<(TaskId, Store, Terms)>,
     staged: Staged,
+    /// The most requests that have been queued at once: ever, and since the last `shrink`.
+    peak: (usize, usize),
 }
 
 #[derive(Default)]
@@ -95,7 +97,9 @@ impl Requests {
     /// `edit` is dropped unused, outside the borrow, if the scheduler is gone.
     fn ask(&self, edit: impl FnOnce(&mut Queues)) {
         if !self.closed.get() {
-            edit(&mut self.queues.borrow_mut());
+            let mut queues = self.queues.borrow_mut();
+            edit(&mut queues);
+            queues.peak.1 = queues.peak.1.max(queues.commands.len() + queues.spawns.len());
             self.pending.set(true);
         }
     }
@@ -150,6 +154,16 @@ impl Requests {
 
     pub(crate) fn with_staged(&self, take: impl FnOnce(&mut Staged)) {
         take(&mut self.queues.borrow_mut().staged);
+    }
+
+    /// Gives the buffers back if they are far larger than they have lately needed to be.
+    pub(crate) fn shrink(&self) {
+        let mut queues = self.queues.borrow_mut();
+        let (ever, lately) = queues.peak;
+        queues.peak = (ever.max(lately), 0);
+        if is_oversized::<Command>(ever, lately) && !self.is_pending() {
+            *queues = Queues::default();
+        }
     }
 
     /// Takes the commands that are to wait until a skip has ended. There must be no spawn queued.

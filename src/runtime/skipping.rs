@@ -29,6 +29,8 @@ struct Skip {
     outcome: Option<Outcome>,
     /// An act has begun to wait on a resource since that was last looked into.
     watched: bool,
+    /// In this tick, an act has been busy only to look on. See `Runtime::note_onlooker`.
+    has_onlooker: bool,
 }
 
 #[derive(Default)]
@@ -174,13 +176,15 @@ impl Runtime {
         self.skips.waiting.retain(|family| family[0] != root);
         let family = self.kin.family(root);
         let positions = self.positions(&family);
-        let overridden: Vec<_> = self.controls.pausers_of(root).collect();
-        let moves = |target: &Target| matches!(target, Target::Task(id) if family[1..].binary_search(id).is_ok());
+        // The task's own timed pause is played through, as one that it meets later is.
+        let is_not_played = |&pauser: &Target| pauser != root.into() || self.controls.is_paused_for_good(pauser);
+        let overridden: Vec<_> = self.controls.pausers_of(root).filter(is_not_played).collect();
+        let moves = |target: &Target| matches!(target, Target::Task(id) if family.binary_search(id).is_ok());
         let holds = self.line.holds.extract_if(.., |_, target| moves(target)).collect();
         for &position in &positions {
             self.deafen(position, self.bus.undelivered(), true);
         }
-        self.skips.current = Some(Skip { family, overridden, outcome: None, watched: true });
+        self.skips.current = Some(Skip { family, overridden, outcome: None, watched: true, has_onlooker: false });
         self.bus.begin_preview();
         self.cross_over(&positions, keep_input, |runtime, main| {
             let line = &mut runtime.line;
@@ -221,6 +225,40 @@ impl Runtime {
         if wait {
             self.skips.waiting.push(family);
         }
+    }
+
+    /// Ends a tick of the skip. The part of it that no act needs does not count.
+    #[inline]
+    pub(crate) fn end_skip_tick(&mut self) {
+        if self.line.busy.is_empty() && self.line.tick_waits == 0 {
+            self.line.clock.end = self.line.clock.now;
+        }
+        self.end_tick();
+    }
+
+    /// Notes that an act, such as a guard, is busy only to look at what others do.
+    #[inline]
+    pub(crate) fn note_onlooker(&mut self) {
+        if let Some(skip) = &mut self.skips.current {
+            skip.has_onlooker = true;
+        }
+    }
+
+    /// The tasks of the skip, if onlookers may be all that keeps it ticking.
+    #[inline]
+    pub(crate) fn take_suspects(&mut self) -> Option<Vec<usize>> {
+        let has_onlooker = std::mem::take(&mut self.skips.current.as_mut()?.has_onlooker);
+        let is_quiet = has_onlooker && self.bus.front().is_none() && self.next_deadline(u64::MAX).is_none();
+        let mut family = is_quiet.then(|| Some(self.positions(&self.skips.current.as_ref()?.family)))??;
+        family.retain(|&position| !self.tasks[position].flags.has(Flags::FROZEN));
+        Some(family)
+    }
+
+    /// Whether only the outside can end the wait of the leaf on `id`.
+    pub(crate) fn is_stuck(&self, id: StrandId) -> bool {
+        let strand = &self.strands[id];
+        let is_for_outside = strand.state.is_for_outside() || strand.state == State::SkipSignal;
+        is_for_outside && !strand.woken && !self.listeners.has_kept(id)
     }
 
     /// How long the skip's next tick is to be, or `None` if only the outside can move it on.
@@ -302,20 +340,16 @@ impl Runtime {
         self.skips.waiting.iter().any(|family| family[0] == root)
     }
 
-    /// The skips whose waits have ended.
-    pub(crate) fn unblocked_skips(&self) -> Vec<TaskId> {
-        let can_go_on = |family: &&Vec<TaskId>| {
+    /// Each waiting skip that no pending resource holds up, and the tasks that it could call.
+    pub(crate) fn unblocked_skips(&self) -> Vec<(TaskId, Vec<usize>)> {
+        let unblocked = self.skips.waiting.iter().filter(|family| self.pending_resource(family).is_none());
+        let with_tasks = |family: &Vec<TaskId>| {
             let overridden = |pauser| self.controls.pausers_of(family[0]).any(|own| own == pauser);
-            let can_move = |&id: &TaskId| {
-                let Some(position) = self.tasks.position(id) else { return false };
-                let strands = self.strands_of(position);
-                let has_news = |&id: &StrandId| self.listeners.has_kept(id);
-                self.controls.pausers_of(id).all(overridden)
-                    && (self.is_owed(position) || self.is_timed(position, &strands) || strands.iter().any(has_news))
-            };
-            family.iter().any(can_move) && self.pending_resource(family).is_none()
+            let mut tasks = self.positions(family);
+            tasks.retain(|&position| self.controls.pausers_of(self.tasks[position].id).all(overridden));
+            (family[0], tasks)
         };
-        self.skips.waiting.iter().filter(can_go_on).map(|family| family[0]).collect()
+        unblocked.map(with_tasks).collect()
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use super::{Flags, Runtime};
-use crate::bus::{Origin, Turn};
+use crate::bus::{Origin, SHRINK_PERIOD, Turn};
 use crate::id::{Target, TaskId};
 use crate::limits::CAUSED_PER_INSTANT;
 use crate::store::{IndexSet, ListId, State, StrandId, Strands, TaskSet};
@@ -210,7 +210,7 @@ impl Runtime {
             self.line.pass = Pass::Frame;
             while let Some(position) = self.line.behind.first_from(0) {
                 self.line.behind.remove(position);
-                self.line.due.set(position, self.line.busy.contains(position));
+                self.line.due.set(position, self.tasks.is_live(position));
             }
         }
         any
@@ -255,7 +255,10 @@ impl Runtime {
     fn fire_timers(&mut self) -> bool {
         let now = self.line.clock.now;
         self.line.pass = Pass::Timers;
-        let mut fired = !self.line.holds.is_empty() && self.end_holds(now);
+        if !self.line.holds.is_empty() && self.end_holds(now) {
+            return true;
+        }
+        let mut fired = false;
         while self.fire(now) {
             fired = true;
         }
@@ -333,7 +336,10 @@ impl Runtime {
     /// Gives back what the scheduler's tick no longer needs.
     #[inline]
     pub(crate) fn tidy(&mut self) {
-        self.bus.end_tick(self.line.clock.ticks);
+        self.discard(|runtime| runtime.bus.end_tick(runtime.line.clock.ticks));
+        if self.line.clock.ticks.is_multiple_of(SHRINK_PERIOD) {
+            self.requests.shrink();
+        }
         self.drop_unused_causes();
         self.compact();
     }

@@ -88,7 +88,7 @@ impl Runtime {
         while let Some(cause) = self.waits.unused.pop() {
             match cause {
                 Cause::Resource(watch) => self.watches.release(&mut self.strands, watch),
-                Cause::Message { filter, .. } => self.filters.remove(filter),
+                Cause::Message { filter, .. } => self.discard(|runtime| runtime.filters.remove(filter)),
                 _ => {}
             }
         }
@@ -185,6 +185,8 @@ impl Runtime {
         match strand.state {
             State::Timer | State::TimerSoon | State::TimerLast => self.forget_local_deadline(id),
             State::Ticks => self.line.tick_waits -= usize::from(!strand.paused),
+            // An act that was called early may be about to wait on it again.
+            State::Watching if self.waits.unused.contains(&Cause::Resource(strand.subject)) => {}
             State::Watching => self.watches.release(&mut self.strands, strand.subject),
             State::Joining => self.leave_join(TaskId(strand.key)),
             State::Forked => {
@@ -193,6 +195,10 @@ impl Runtime {
                 }
             }
             _ => {}
+        }
+        if self.has_waiting_skips() && strand.state.is_for_outside() {
+            // A skip may have been waiting for this, and is to go on before the task takes another step.
+            self.requests.set_pending(true);
         }
         self.strands[id].state = State::Idle;
         if matches!(strand.state, State::Listening | State::Heard) {

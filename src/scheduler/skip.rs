@@ -8,7 +8,7 @@ use crate::bus::Origin;
 use crate::error::{Outcome, TickError};
 use crate::id::{Name, TaskId};
 use crate::limits::{NESTED_SKIPS, SKIPPED_TIME};
-use crate::runtime::Obstacle;
+use crate::runtime::{Flags, Obstacle};
 
 pub(super) const DEFAULT_STEP: Duration = Duration::from_nanos(16_666_667);
 
@@ -113,12 +113,26 @@ impl<W: 'static> Scheduler<W> {
 
     /// Takes up the skips whose waits have ended, before their tasks can play on normally.
     #[cold]
-    pub(super) fn resume_skips(&mut self, world: &mut W) {
+    pub(super) fn resume_skips(&mut self, caller: Option<usize>, world: &mut W) {
         if !self.rt.is_in_skip() {
-            for id in self.rt.unblocked_skips() {
-                self.skip_as_asked(id, None, world);
+            for (id, tasks) in self.rt.unblocked_skips() {
+                if self.rt.is_skip_waiting(id) && self.can_any_move(&tasks) {
+                    self.skip_as_asked(id, caller, world);
+                }
             }
         }
+    }
+
+    /// Whether any of these tasks would do more than look on, if nothing came from outside.
+    fn can_any_move(&self, tasks: &[usize]) -> bool {
+        tasks.iter().filter(|&&position| self.rt.tasks.is_live(position)).any(|&position| {
+            let task = &self.rt.tasks[position];
+            let root = |walk: &mut Walk<'_, W>| self.pools[task.pool].walk(task.key, walk);
+            match task.flags.has(Flags::STARTED) {
+                true => Walk::new(&self.rt, position).finds_leaf_that_can_move(root),
+                false => !task.flags.has(Flags::GATED),
+            }
+        })
     }
 
     fn skip_and_tell(&mut self, task: TaskId, caller: Option<usize>, world: &mut W) {
@@ -144,7 +158,7 @@ impl<W: 'static> Scheduler<W> {
     }
 
     fn play_skip(&mut self, id: TaskId, world: &mut W) -> Skipped {
-        let mut time_left = SKIPPED_TIME;
+        let (mut time_left, mut was_stuck) = (SKIPPED_TIME, false);
         loop {
             if self.rt.is_in_tick() {
                 if !self.play_instant(world) {
@@ -160,8 +174,11 @@ impl<W: 'static> Scheduler<W> {
             if self.rt.is_in_tick() && self.rt.next_instant() {
                 continue;
             }
-            self.rt.end_tick();
-            match self.rt.next_skip_tick(self.skip_step) {
+            self.rt.end_skip_tick();
+            // Onlookers get one more tick, to see the last thing that happened.
+            let is_stuck = self.rt.take_suspects().is_some_and(|tasks| !self.can_any_move(&tasks));
+            let stays_stuck = std::mem::replace(&mut was_stuck, is_stuck) && is_stuck;
+            match self.rt.next_skip_tick(self.skip_step).filter(|_| !stays_stuck) {
                 None => return self.waiting(self.rt.outside_obstacle(id)),
                 Some(dt) if time_left.is_zero() && !dt.is_zero() => return Skipped::GaveUp,
                 Some(dt) => {

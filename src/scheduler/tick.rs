@@ -43,15 +43,21 @@ impl<W: 'static> Scheduler<W> {
     pub(super) fn play_instant(&mut self, world: &mut W) -> bool {
         loop {
             if self.rt.has_waiting_skips() {
-                self.resume_skips(world);
+                self.resume_skips(None, world);
             }
             if self.requests.is_pending() && !self.serve(world, None) {
                 return false;
             }
             while !self.rt.line.due.is_empty() {
                 self.call_due(world);
-                if self.requests.is_pending() && !self.serve(world, Some(self.rt.line.passed - 1)) {
-                    return false;
+                if self.requests.is_pending() {
+                    let caller = Some(self.rt.line.passed - 1);
+                    if !self.serve(world, caller) {
+                        return false;
+                    }
+                    if self.rt.has_waiting_skips() {
+                        self.resume_skips(caller, world);
+                    }
                 }
             }
             if !self.rt.next_pass() {

@@ -74,6 +74,7 @@ pub trait IndexSet: Clone + Debug + Default + 'static {
     }
 
     /// Hands over the members in `range`, lowest first, until `each` breaks.
+    #[expect(clippy::redundant_closure, reason = "a call through `&mut each` is not inlined")]
     #[inline(always)]
     fn try_each<B>(&self, range: Range<usize>, mut each: impl FnMut(usize) -> ControlFlow<B>) -> ControlFlow<B> {
         let mut from = range.start;
@@ -145,7 +146,7 @@ impl IndexSet for u16 {
 }
 
 /// A set of any size, with no allocation up to 64. A search passes 4,096 absent indices a step.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct WideSet<S = SmallVec<[u64; 1]>> {
     words: S,
     /// A bit for each word that is not zero.
@@ -154,6 +155,18 @@ pub struct WideSet<S = SmallVec<[u64; 1]>> {
     filled: usize,
     /// No word before this one is filled, so a lone member is found at once.
     floor: usize,
+}
+
+impl<S: Words> Clone for WideSet<S> {
+    fn clone(&self) -> Self {
+        Self { words: self.words.clone(), summary: self.summary.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.words.clone_from(&source.words);
+        self.summary.clone_from(&source.summary);
+        (self.filled, self.floor) = (source.filled, source.floor);
+    }
 }
 
 /// A set of tasks. It always allocates, which spares each use a branch.

@@ -74,6 +74,14 @@ pub(crate) enum State {
     Held,
 }
 
+impl State {
+    /// Whether the passing of time alone cannot end this wait.
+    #[inline]
+    pub(crate) fn is_for_outside(self) -> bool {
+        matches!(self, Self::Listening | Self::Watching | Self::Joining | Self::Claiming)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Strand {
     previous: u32,
