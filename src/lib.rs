@@ -48,6 +48,8 @@ mod graph;
 mod id;
 mod leaf;
 pub mod limits;
+#[cfg(doctest)]
+mod manual;
 mod plan;
 mod resource;
 mod runtime;

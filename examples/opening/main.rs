@@ -1,0 +1,60 @@
+//! A small game's opening in the terminal: a graph loads the assets on worker threads, and then a
+//! cutscene plays while guards patrol.
+//!
+//! ```text
+//! cargo run --release --example opening
+//! cargo run --release --example opening -- --headless --fps 7 --skip-at 12.5
+//! ```
+//!
+//! The acts are in `loading.rs`, `cutscene.rs` and `patrol.rs`, and `play.rs` runs and skips them.
+
+mod assets;
+mod cutscene;
+mod draw;
+mod game;
+mod headless;
+mod loading;
+mod options;
+mod patrol;
+mod play;
+mod terminal;
+#[cfg(test)]
+mod tests;
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use cuetree::BoxError;
+
+use options::{Options, Request, USAGE};
+
+fn main() -> ExitCode {
+    let result = match options::parse(std::env::args_os().skip(1)) {
+        Ok(Request::Play(options)) => play(&options),
+        Ok(Request::Help) => writeln!(io::stdout(), "{USAGE}").map_err(BoxError::from),
+        Err(error) => {
+            eprintln!("error: {error}\n\n{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    match result {
+        Err(error) if !is_closed_pipe(&error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn play(options: &Options) -> Result<(), BoxError> {
+    if options.headless || !io::stdout().is_terminal() || !io::stdin().is_terminal() {
+        headless::run(options, &mut io::stdout().lock())
+    } else {
+        terminal::run(options)
+    }
+}
+
+/// A reader such as `head` has seen all that it wants, which is no failure.
+fn is_closed_pipe(error: &BoxError) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

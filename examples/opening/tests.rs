@@ -1,0 +1,191 @@
+//! The opening as a user meets it: from arguments and files to the lines it prints.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use textwrap::core::display_width;
+
+use crate::draw::{self, Size};
+use crate::loading::{self, Loading};
+use crate::options::{self, Request, SHIPPED_ASSETS};
+use crate::{headless, play::Play};
+
+const FILES: [&str; 4] = ["title.txt", "map.txt", "patrols.txt", "dialogue.txt"];
+
+/// What the opening prints, or its error.
+fn run(arguments: &[&str]) -> Result<String, String> {
+    let Request::Play(options) = options::parse(arguments).map_err(|error| error.to_string())? else {
+        panic!("{arguments:?} asks for help");
+    };
+    let mut out = Vec::new();
+    headless::run(&options, &mut out).map_err(|error| error.to_string())?;
+    Ok(String::from_utf8(out).unwrap())
+}
+
+/// A scratch copy of the shipped assets.
+struct Folder(PathBuf);
+
+impl Folder {
+    fn new(test: &str) -> Self {
+        let folder = Self(std::env::temp_dir().join(format!("cuetree-opening-{}-{test}", std::process::id())));
+        fs::create_dir_all(&folder.0).unwrap();
+        FILES.iter().for_each(|file| folder.rewrite(file, |text| text));
+        folder
+    }
+
+    fn rewrite<T: AsRef<[u8]>>(&self, file: &str, change: impl FnOnce(String) -> T) {
+        let shipped = fs::read_to_string(format!("{SHIPPED_ASSETS}/{file}")).unwrap().replace('\r', "");
+        fs::write(self.0.join(file), change(shipped)).unwrap();
+    }
+
+    fn run(&self) -> Result<String, String> {
+        run(&["--assets", self.0.to_str().unwrap()])
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.0);
+    }
+}
+
+#[test]
+fn a_full_play_takes_half_a_minute_and_ends_in_the_keep() {
+    let played = run(&[]).unwrap();
+    let times: Vec<f64> = played.lines().map(|line| line.split_once('\t').unwrap().0.parse().unwrap()).collect();
+    assert!(times.is_sorted());
+    assert!(played.starts_with("0.000\tthe cutscene starts\n"));
+    assert!(played.contains("\n3.600\tBrann looks round at [64.0, 1.0]\n"));
+    assert_eq!(
+        played.lines().last().unwrap(),
+        "31.000\tworld: hero [96.0, 5.0], camera [96.0, 5.0], light 1, gate 1, letter delivered, dialogue closed, \
+         sound off, input free, Brann [66.0, 3.0], Odile [66.0, 7.0], Tam [77.0, 3.0]"
+    );
+}
+
+#[test]
+fn the_output_is_the_same_at_every_frame_rate() {
+    for skip in [&[][..], &["--skip-at", "12.3"]] {
+        let at = |fps| run(&[&["--fps", fps], skip].concat()).unwrap();
+        let expected = at("60");
+        for fps in ["0.01", "1", "7", "30", "59.94", "144", "1000"] {
+            assert_eq!(at(fps), expected, "at {fps} fps with {skip:?}");
+        }
+    }
+}
+
+#[test]
+fn a_skip_at_any_point_tells_the_same_story_and_ends_in_the_same_world() {
+    let story = |output: String| {
+        let is_story = |line: &&str| !line.contains("looks round") && !line.contains("\tsound: ");
+        output.lines().filter(is_story).collect::<Vec<_>>().join("\n")
+    };
+    let played = story(run(&[]).unwrap());
+    // Every step of the cutscene starts on a half second, so these hit each of them and its middle.
+    let quarters = (0..=128).map(|quarter| f64::from(quarter) / 4.0);
+    for seconds in quarters.chain([1e-9, 23.499_999_999, 30.999_999_999, 1e30]) {
+        assert_eq!(story(run(&["--fps", "7", "--skip-at", &seconds.to_string()]).unwrap()), played, "at {seconds} s");
+    }
+}
+
+#[test]
+fn a_skip_leaves_out_the_sounds_and_does_not_move_the_patrols_on() {
+    let (played, skipped) = (run(&[]).unwrap(), run(&["--skip-at", "1"]).unwrap());
+    for effect in ["\tsound: ", "looks round"] {
+        assert!(played.contains(effect) && !skipped.contains(effect), "{effect}");
+    }
+}
+
+#[test]
+fn a_missing_file_is_named() {
+    for file in FILES {
+        let folder = Folder::new("missing");
+        fs::remove_file(folder.0.join(file)).unwrap();
+        let error = folder.run().unwrap_err();
+        assert!(error.contains(folder.0.join(file).to_str().unwrap()), "{error}");
+    }
+}
+
+#[test]
+fn a_bad_file_is_named_with_its_fault() {
+    for (file, from, to, fault) in [
+        ("title.txt", "T H E", "T\tH E", "line 4: a tab"),
+        ("map.txt", "K", " ", "no mark `K`"),
+        ("map.txt", "K", "S", "line 6: the mark `S` is used twice"),
+        ("map.txt", "~", "川", "line 1: the tile '川' is not one column wide"),
+        ("patrols.txt", "f e", "f z", "line 3: the map has no mark `z`"),
+        ("patrols.txt", "f e", "", "line 3: expected `name = value`"),
+        ("patrols.txt", "\n", " ", "no guards"),
+        ("dialogue.txt", "road =", "# road =", "no line for the cue `road`"),
+        ("dialogue.txt", "road =", "raod =", "line 3: `raod` is not one of the cues"),
+        ("dialogue.txt", "road =", "night =", "line 3: the cue `night` is used twice"),
+        ("dialogue.txt", "Wren:", "Wren", "line 3: expected `speaker: words`"),
+        ("dialogue.txt", "Wren", "\x1b[2J", "line 3: '\\u{1b}' cannot be shown"),
+    ] {
+        let folder = Folder::new("bad");
+        folder.rewrite(file, |text| text.replace(from, to));
+        let error = folder.run().unwrap_err();
+        assert!(error.contains(file) && error.contains(fault), "{error}");
+    }
+
+    let folder = Folder::new("latin-1");
+    folder.rewrite("patrols.txt", |_| b"Ren\xe9 = a b");
+    assert!(folder.run().unwrap_err().contains("save it as UTF-8"));
+}
+
+#[test]
+fn files_saved_another_way_read_like_clean_ones() {
+    let ways: [fn(String) -> Vec<u8>; 4] = [
+        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| format!("\n\n{}\n", text.replace('\n', " \t\n")).into(),
+        |text| text.trim_end().replace('\n', "\r").into(),
+    ];
+    for way in ways {
+        let folder = Folder::new("saved");
+        FILES.iter().for_each(|file| folder.rewrite(file, way));
+        assert_eq!(folder.run().unwrap(), run(&[]).unwrap());
+    }
+}
+
+#[test]
+fn other_scripts_come_through_unchanged() {
+    let folder = Folder::new("scripts");
+    folder.rewrite("dialogue.txt", |text| text.replace("Porter: ", "門番：").replace("Wren", "Рен"));
+    folder.rewrite("patrols.txt", |text| text.replace("Odile", "ليلى"));
+    let expected = run(&[]).unwrap().replace("Porter", "門番").replace("Wren", "Рен").replace("Odile", "ليلى");
+    assert_eq!(folder.run().unwrap(), expected);
+}
+
+#[test]
+fn a_bad_argument_is_named() {
+    let rates = ["0", "-30", "NaN", "inf", "1e9", "fast"].map(|value| ["--fps", value]);
+    let times = ["-1", "NaN", "1,5", ""].map(|value| ["--skip-at", value]);
+    for [option, value] in rates.into_iter().chain(times) {
+        let error = run(&[option, value]).unwrap_err();
+        assert!(error.contains(option) && error.contains(&format!("`{value}`")), "{error}");
+    }
+}
+
+#[test]
+fn every_frame_fits_its_window() {
+    let folder = Folder::new("windows");
+    folder.rewrite("dialogue.txt", |text| text.replace("Stand where you are!", &"止まれ！".repeat(30)));
+    let (mut scheduler, mut loading) = (loading::start(&folder.0).unwrap(), Loading::default());
+    while !scheduler.is_empty() {
+        scheduler.tick(&mut loading, Duration::ZERO).unwrap();
+    }
+
+    let mut play = Play::new(&loading.assets, None);
+    while !play.is_over() {
+        play.tick(Duration::from_millis(700)).unwrap();
+        for (columns, rows) in [(2, 0), (2, 1), (12, 3), (30, 8), (80, 24), (300, 90)] {
+            let size = Size { columns, rows };
+            for frame in [draw::loading(&loading, size), draw::scene(&play.game, play.progress(), size)] {
+                let widths = frame.iter().map(|row| row.iter().map(|(_, text)| display_width(text)).sum::<usize>());
+                assert!(frame.len() == rows && widths.max().unwrap_or(0) <= columns, "{columns}x{rows}: {frame:?}");
+            }
+        }
+    }
+}

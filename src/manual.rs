@@ -1,0 +1,10 @@
+//! Runs the Rust blocks of the user guide as doctests.
+
+#[doc = include_str!("../docs/guide.md")]
+mod guide {}
+
+#[doc = include_str!("../docs/cutscenes.md")]
+mod cutscenes {}
+
+#[doc = include_str!("../docs/loading.md")]
+mod loading {}
