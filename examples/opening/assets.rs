@@ -1,4 +1,11 @@
 //! The asset files and their formats.
+//!
+//! | File | Holds |
+//! |---|---|
+//! | `title.txt` | A picture. |
+//! | `map.txt` | A picture in which letters mark places: `S`, `H`, `G` and `K`, and any others for the patrols. |
+//! | `patrols.txt` | A `guard = marks` line for each guard. |
+//! | `dialogue.txt` | A `cue = speaker: words` line for each cue. |
 
 use std::collections::BTreeMap;
 use std::fmt;

@@ -7,9 +7,10 @@ use std::time::Duration;
 use textwrap::core::display_width;
 
 use crate::draw::{self, Size};
+use crate::headless;
 use crate::loading::{self, Loading};
 use crate::options::{self, Request, SHIPPED_ASSETS};
-use crate::{headless, play::Play};
+use crate::play::Play;
 
 const FILES: [&str; 4] = ["title.txt", "map.txt", "patrols.txt", "dialogue.txt"];
 
@@ -37,6 +38,14 @@ impl Folder {
     fn rewrite<T: AsRef<[u8]>>(&self, file: &str, change: impl FnOnce(String) -> T) {
         let shipped = fs::read_to_string(format!("{SHIPPED_ASSETS}/{file}")).unwrap().replace('\r', "");
         fs::write(self.0.join(file), change(shipped)).unwrap();
+    }
+
+    fn load(&self) -> Loading {
+        let (mut scheduler, mut loading) = (loading::start(&self.0).unwrap(), Loading::default());
+        while !scheduler.is_empty() {
+            scheduler.tick(&mut loading, Duration::ZERO).unwrap();
+        }
+        loading
     }
 
     fn run(&self) -> Result<String, String> {
@@ -144,7 +153,10 @@ fn files_saved_another_way_read_like_clean_ones() {
     ];
     for way in ways {
         let folder = Folder::new("saved");
+        let clean = folder.load().assets;
         FILES.iter().for_each(|file| folder.rewrite(file, way));
+        let saved = folder.load().assets;
+        assert_eq!((saved.title, saved.map.tiles), (clean.title, clean.map.tiles));
         assert_eq!(folder.run().unwrap(), run(&[]).unwrap());
     }
 }
@@ -172,11 +184,7 @@ fn a_bad_argument_is_named() {
 fn every_frame_fits_its_window() {
     let folder = Folder::new("windows");
     folder.rewrite("dialogue.txt", |text| text.replace("Stand where you are!", &"止まれ！".repeat(30)));
-    let (mut scheduler, mut loading) = (loading::start(&folder.0).unwrap(), Loading::default());
-    while !scheduler.is_empty() {
-        scheduler.tick(&mut loading, Duration::ZERO).unwrap();
-    }
-
+    let loading = folder.load();
     let mut play = Play::new(&loading.assets, None);
     while !play.is_over() {
         play.tick(Duration::from_millis(700)).unwrap();
