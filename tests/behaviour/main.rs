@@ -1,0 +1,27 @@
+//! The tick contract and the built-in acts, as a user meets them.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod buckets;
+mod composition;
+mod control;
+mod custom_acts;
+mod ending;
+mod exclusive;
+mod graph;
+mod groups;
+mod limits;
+mod loading;
+mod messages;
+mod opening;
+mod panics;
+mod pausing;
+mod progress;
+mod resources;
+mod skip_limits;
+mod skipping;
+mod spawning;
+mod speeds;
+mod time;
+mod tweens;
