@@ -91,6 +91,15 @@ fn a_cancelled_tween_leaves_the_value_where_it_is() {
 }
 
 #[test]
+fn a_tween_moves_in_the_tick_in_which_a_timed_pause_ends() {
+    let (mut stage, id) = Stage::with(slide(80.0, 80));
+    stage.tick(10);
+    stage.scheduler.pause_for(id, ms(10));
+    stage.tick(30);
+    assert_eq!(stage.world.x, 30.0);
+}
+
+#[test]
 fn the_thirty_curves_run_from_zero_to_one_through_known_points() {
     use ease::*;
     let families: [([fn(f64) -> f64; 3], f64); 10] = [
