@@ -156,3 +156,42 @@ fn a_skip_has_no_budget() {
     assert_eq!(stage.skip(id), DONE);
     assert_eq!((stage.log().as_str(), stage.world.count), ("end@0", 100_000));
 }
+
+#[test]
+fn pushed_progress_keeps_up_with_the_turns() {
+    let (mut stage, _) = Stage::with(repeat(8, count()).in_bucket(&turns(2)).shown());
+    for expected in [0.25, 0.5, 0.75, 1.0] {
+        stage.tick(1);
+        assert_eq!(stage.world.bar.last(), Some(&expected));
+    }
+}
+
+#[test]
+fn work_that_spawns_or_runs_on_a_part_or_in_a_graph_keeps_to_the_budget() {
+    let mut graph = Graph::new();
+    (0..9).for_each(|_| _ = graph.add_unnamed(count()));
+    let spawns = call_cx(|world: &mut World, cx| {
+        world.count += 1;
+        cx.spawn(nothing());
+    });
+    let on_part = repeat(9, call(|count: &mut u32| *count += 1)).on_part(|world: &mut World| &mut world.count);
+    for work in [graph.build().unwrap().boxed(), repeat(9, spawns).boxed(), on_part.boxed()] {
+        let (mut stage, _) = Stage::with(work.in_bucket(&turns(2)));
+        stage.ticks(2, 1);
+        assert_eq!(stage.world.count, 4);
+    }
+}
+
+#[test]
+fn a_closure_that_a_message_wakes_in_a_bucket_gets_its_message() {
+    let listener = |world: &mut World, cx: &mut Cx<World>| {
+        world.count += cx.event::<u32>().copied().unwrap_or(0);
+        cx.suspend_on_event::<u32>()
+    };
+    let (mut stage, _) = Stage::with(listener.in_bucket(&turns(1)));
+    stage.spawn(job("a", 9).in_bucket(&turns(1)));
+    stage.tick(1);
+    stage.scheduler.post_all([1_u32, 2, 3]);
+    stage.tick(1);
+    assert_eq!(stage.world.count, 6);
+}

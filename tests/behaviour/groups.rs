@@ -119,3 +119,12 @@ fn a_paused_group_hears_no_input_and_keeps_other_messages() {
     stage.scheduler.post_input(3_u32);
     assert_eq!(stage.tick(0), "n1@0 n3@0");
 }
+
+#[test]
+fn a_task_spawned_by_a_cleanup_of_a_cancelled_group_runs() {
+    let mut stage = Stage::new();
+    stage.scheduler.spawn_in(BOSS, never().finally_cx(|_, _, cx| _ = cx.spawn(note("explosion"))));
+    stage.tick(0);
+    stage.cancel(BOSS);
+    assert_eq!(stage.tick(0), "explosion@0");
+}

@@ -136,3 +136,23 @@ fn what_a_tick_cannot_take_in_stays_queued_in_order() {
     stage.tick(0);
     assert_eq!(stage.scheduler.read(&reader), [INTAKE_PER_TICK, INTAKE_PER_TICK + 1]);
 }
+
+#[test]
+fn a_task_that_stops_itself_for_no_time_for_ever_lets_the_tick_end() {
+    let stop = seq((count(), ask(|cx, _| cx.pause_for(cx.id(), Duration::ZERO))));
+    let (mut stage, _) = Stage::with(forever(stop));
+    stage.ticks(3, 1);
+    assert_eq!(stage.world.count, 3);
+}
+
+#[test]
+fn a_loop_that_spawns_and_joins_for_ever_lets_the_tick_end() {
+    let round = |world: &mut World, cx: &mut Cx<World>| {
+        world.count += 1;
+        let child = cx.spawn(nothing());
+        if world.count < 2 * CAUSED_PER_INSTANT { cx.suspend_on_task(child) } else { Step::Done }
+    };
+    let (mut stage, id) = Stage::with(round);
+    stage.tick(1);
+    assert!(stage.scheduler.is_alive(id));
+}

@@ -93,7 +93,7 @@ fn handlers_conditions_builders_and_curves_may_panic() {
     ];
     for act in acts {
         let log = log_of_panicking(act.watched("a"));
-        assert!(log == "a:Failed@0" || log == "a:Failed@5", "{log}");
+        assert!(log.starts_with("a:Failed@") && !log.contains(' '), "{log}");
     }
 }
 

@@ -145,3 +145,67 @@ fn tasks_that_skip_their_successors_for_ever_let_the_tick_end() {
     stage.tick(0);
     assert!(first > 1 && stage.world.count > first);
 }
+
+#[test]
+fn a_waiting_skip_of_a_paused_task_goes_on_by_itself() {
+    let (level, resolver) = ResourceHandle::pending("level");
+    let (mut stage, id) = Stage::with(seq((idle(1000), wait_for(level), idle(1000), count())));
+    stage.scheduler.pause(id);
+    assert_eq!(stage.skip(id), waiting(&[], Some("level")));
+    stage.tick(10);
+    resolver.resolve(());
+    stage.tick(10);
+    assert_eq!((stage.world.count, stage.scheduler.len()), (1, 0));
+}
+
+#[test]
+fn steps_after_a_wait_are_skipped_and_not_played() {
+    let (level, resolver) = ResourceHandle::pending("level");
+    let sound = || note("sound").omit_on_skip();
+    let timed_out = wait_for(level.clone()).timeout(ms(5)).or_else(move |_| sound());
+    let (mut stage, id) =
+        Stage::with(seq((timed_out, wait_for(level), sound(), wait_event::<u32>(), sound(), idle(1000))));
+    stage.tick(0);
+    stage.skip(id);
+    assert_eq!(stage.tick(10), "");
+    resolver.resolve(());
+    assert_eq!(stage.tick(10), "");
+    stage.scheduler.post_input(1_u32);
+    assert_eq!((stage.tick(10).as_str(), stage.scheduler.len()), ("", 0));
+}
+
+#[test]
+fn a_prompt_beside_an_endless_loop_is_left_for_the_player() {
+    let ambience = || forever(seq((idle(1000), count())));
+    let scenes = [hear("key").with_background(ambience()).boxed(), seq((spawn(ambience()), hear("key"))).boxed()];
+    for scene in scenes {
+        let (mut stage, id) = Stage::with(scene);
+        stage.tick(0);
+        // A loop could still post the message, so giving up is as right as waiting.
+        assert!(matches!(stage.skip(id), Skipped::Waiting { .. } | Skipped::GaveUp));
+        stage.scheduler.post_input(1_u32);
+        assert!(stage.tick(0).starts_with("key1@"));
+    }
+}
+
+#[test]
+fn a_prompt_under_a_guard_or_a_progress_bar_is_still_a_wait_for_the_outside() {
+    for prompt in [hear("key").guard(|_| true).boxed(), hear("key").shown().boxed()] {
+        let (mut stage, id) = Stage::with(seq((prompt.named("prompt"), idle(1000))));
+        stage.tick(0);
+        assert_eq!(stage.skip(id), waiting(&["prompt"], None));
+        stage.scheduler.post_input(1_u32);
+        stage.tick(0);
+        assert!(stage.scheduler.is_empty());
+    }
+}
+
+#[test]
+fn a_waiting_skip_names_the_node_of_a_graph() {
+    let (level, _resolver) = ResourceHandle::<()>::pending("level");
+    let mut graph = Graph::new();
+    graph.add("music", never());
+    graph.add("map", wait_for(level).named("read"));
+    let (mut stage, id) = Stage::with(graph.build().unwrap().named("load"));
+    assert_eq!(stage.skip(id), waiting(&["load", "map", "read"], Some("level")));
+}

@@ -266,3 +266,97 @@ fn a_skip_respects_speeds() {
     assert_eq!(stage.skip(id), DONE);
     assert_eq!([stage.log(), stage.tick(10)], ["quick@40 end@100", "child@60"]);
 }
+
+#[test]
+fn a_skip_in_mid_tick_counts_no_time_twice() {
+    for skipper_first in [true, false] {
+        let legs = repeat(3, during(ms(110), |world: &mut World, dt| world.count += dt.as_nanos() as u32));
+        let skipper = seq((idle(23), ask(move |cx, ids| cx.skip(ids[usize::from(skipper_first)]))));
+        let mut tasks = [legs.boxed(), skipper.boxed()];
+        tasks.rotate_left(skipper_first.into());
+        let mut stage = Stage::new();
+        tasks.into_iter().for_each(|task| _ = stage.spawn(task));
+        stage.ticks(3, 10);
+        assert_eq!((stage.world.count, stage.scheduler.len()), (330_000_000, 0));
+    }
+}
+
+#[test]
+fn a_skip_asked_for_by_a_message_lets_the_scene_hear_that_message_once() {
+    let skipper = || seq((wait_event::<u32>(), ask(|cx, ids| cx.skip(ids[1])))).boxed();
+    for [before, behind] in [[skipper(), never().boxed()], [never().boxed(), skipper()]] {
+        let (mut stage, _) = Stage::with(before);
+        stage.spawn(after(100, "end").with_background(hear_all("scene")));
+        stage.spawn(behind);
+        stage.spawn(hear_all("other"));
+        stage.scheduler.post_all([1_u32, 2]);
+        assert_eq!(stage.tick(10), "scene1@0 scene2@0 end@100 other1@0 other2@0");
+    }
+}
+
+#[test]
+fn a_paused_descendant_stays_paused_and_keeps_each_message_once() {
+    let child = call_cx(|world: &mut World, cx| world.ids.push(cx.spawn(para((hear_all("child"), after(5, "timer"))))));
+    let (mut stage, id) = Stage::with(seq((child, idle(50), emit(1_u32), idle(50))));
+    stage.tick(1);
+    let child = stage.world.ids[1];
+    stage.scheduler.pause(child);
+    assert_eq!((stage.skip(id), stage.tick(10).as_str()), (DONE, ""));
+    stage.scheduler.resume(child);
+    assert_eq!(stage.tick(10), "child1@1 timer@5");
+}
+
+#[test]
+fn hit_stop_inside_a_scene_is_skipped_through() {
+    let stop = ask(|cx, _| cx.pause_for(cx.id(), ms(30)));
+    assert_eq!(story(seq((spawn(after(20, "child")), idle(5), stop, after(5, "end")))), "child@20 end@10");
+}
+
+#[test]
+fn a_cleanup_can_ask_for_a_skip() {
+    let (mut stage, _) = Stage::with(cutscene());
+    let prompt = stage.spawn(never().finally_cx(|world, _, cx| cx.skip(world.ids[0])));
+    stage.tick(1);
+    assert_eq!(stage.cancel(prompt), "end@5000 scene:Done@5000");
+}
+
+#[test]
+fn a_reader_sees_the_messages_of_a_skip_once() {
+    let (mut stage, id) = Stage::with(repeat(2, seq((emit(1_u32), idle(50)))));
+    let reader = stage.scheduler.reader::<u32>();
+    stage.skip(id);
+    stage.tick(1);
+    assert_eq!(stage.scheduler.read(&reader), [1, 1]);
+}
+
+#[test]
+fn an_omitted_choice_does_not_stop_a_skip() {
+    let (mut stage, id) =
+        Stage::with(seq((hear("a").stops_skip().omit_on_skip(), idle(5), hear("b").stops_skip().omit_on_skip())));
+    stage.tick(1);
+    assert_eq!(stage.skip(id), DONE);
+}
+
+#[test]
+fn a_descendant_that_outlives_a_skip_is_omitted_only_within_it() {
+    let sound = |name| after(5, name).omit_on_skip();
+    let (mut stage, id) = Stage::with(seq((spawn(seq((sound("within"), idle(110), sound("later")))), idle(100))));
+    stage.skip(id);
+    assert_eq!(stage.tick(20), "later@115");
+}
+
+#[test]
+fn a_five_minute_scene_of_waits_is_skipped_without_stepping() {
+    let looks = std::rc::Rc::new(std::cell::Cell::new(0));
+    let counter = looks.clone();
+    let sleeper = move |_: &mut World, cx: &mut Cx<World>| {
+        counter.set(counter.get() + 1);
+        cx.sleep(ms(100_000))
+    };
+    let (mut stage, id) = Stage::with(seq((idle(300_000).with_background(sleeper), wait_ticks(1), note("end"))));
+    stage.scheduler.set_skip_step(ms(7));
+    stage.tick(0);
+    assert_eq!(stage.skip(id), DONE);
+    // Steps of 7 ms would have ended the tick at 300,006.
+    assert_eq!((stage.log().as_str(), looks.get()), ("end@300000", 3));
+}

@@ -189,3 +189,14 @@ fn a_remote_that_outlives_its_scheduler_keeps_nothing() {
     world.remote.spawn(emit(capture.clone()));
     assert_eq!(std::rc::Rc::strong_count(&capture), 1);
 }
+
+#[test]
+fn a_cancel_between_ticks_lets_a_remotes_earlier_requests_keep_their_order() {
+    let (mut stage, listener) = Stage::with(hear_all("n"));
+    let id = stage.spawn(never().finally(move |world, _| world.remote.resume(listener)));
+    stage.tick(0);
+    stage.world.remote.pause(listener);
+    stage.cancel(id);
+    stage.scheduler.post(1_u32);
+    assert_eq!(stage.tick(0), "n1@0");
+}
