@@ -52,7 +52,8 @@ fn a_finished_child_is_never_called_again() {
 #[test]
 fn empty_composites_are_done_at_once() {
     let none = Vec::<BoxAct<World>>::new;
-    let empty = seq((seq(()), para(()), seq(none()), para(none()), para([wait(ms(1)); 0]), repeat(0, never())));
+    let empty =
+        seq((seq(()), para(()), seq(none()), para(none()), para([(); 0].map(|()| never())), repeat(0, never())));
     assert_eq!(story(empty.watched("all")), "all:Done@0");
 }
 

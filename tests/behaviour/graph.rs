@@ -48,7 +48,7 @@ fn dependencies_may_be_strings_ids_or_given_twice() {
     let mut graph = Graph::new();
     let first = graph.add_unnamed(after(2, "first")).id();
     graph.add(String::from("b"), after(1, "b")).after([first]);
-    graph.add("c", note("c")).after(names(&["b", "b"])).after(&names(&["b"])).after([first]);
+    graph.add("c", note("c")).after(names(&["b", "b"])).after(names(&["b"]).iter()).after([first]);
     assert_eq!(story(graph.build().unwrap()), "first@2 b@3 c@3");
 }
 

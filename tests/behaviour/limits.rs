@@ -114,7 +114,9 @@ fn the_count_of_timers_starts_afresh_in_each_tick() {
 fn a_flooding_thread_cannot_keep_a_tick_from_returning() {
     let (mut stage, _) = Stage::with(counts_in_order());
     let sender = stage.scheduler.sender::<u32>();
-    let flood = std::thread::spawn(move || (0..).take_while(|&number| sender.send(number).is_ok()).count());
+    // More than these ticks may take in, yet bounded, so that a slow machine does not run out of memory.
+    let numbers = 0..8 * INTAKE_PER_TICK as u32;
+    let flood = std::thread::spawn(move || numbers.take_while(|&number| sender.send(number).is_ok()).count());
     stage.spin_until(|stage| stage.world.count > 0).unwrap();
     for _ in 0..2 {
         let before = stage.world.count;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Barrier, mpsc};
 use crate::support::*;
 
 fn asset(name: &str, size: u32) -> impl Act<World> + use<> {
-    load(name.to_owned(), move |_| Ok::<_, String>(size)).store(|world: &mut World, size| world.count += size)
+    load(name, move |_| Ok::<_, String>(size)).store(|world: &mut World, size| world.count += size)
 }
 
 /// A load that fails the first `failures` times that its loader runs.

@@ -4,6 +4,8 @@ use cuetree::Lerp;
 
 use crate::support::*;
 
+type Curve = fn(f64) -> f64;
+
 /// The value after each quarter of a tween.
 fn quarters<T: Lerp>(from: T, to: T) -> [T; 4] {
     let (mut scheduler, mut value) = (Scheduler::new(), from);
@@ -53,7 +55,7 @@ fn a_tween_can_start_from_a_given_value_in_every_round() {
 
 #[test]
 fn a_tween_lands_exactly_at_its_own_instant_whatever_its_curve() {
-    let curves: [fn(f64) -> f64; 4] = [ease::out_elastic, ease::in_sine, ease::in_out_back, |_| 0.5];
+    let curves: [Curve; 4] = [ease::out_elastic, ease::in_sine, ease::in_out_back, |_| 0.5];
     for curve in curves {
         let fall = tween(|world: &mut World| &mut world.x, 0.1, ms(37)).from(1e9).ease(curve);
         assert_eq!(story(seq((fall, with(|world: &mut World| world.x, |&x| note(x))))), "0.1@37");
@@ -102,7 +104,7 @@ fn a_tween_moves_in_the_tick_in_which_a_timed_pause_ends() {
 #[test]
 fn the_thirty_curves_run_from_zero_to_one_through_known_points() {
     use ease::*;
-    let families: [([fn(f64) -> f64; 3], f64); 10] = [
+    let families: [([Curve; 3], f64); 10] = [
         ([in_sine, out_sine, in_out_sine], 1.0 - 0.5_f64.sqrt()),
         ([in_quad, out_quad, in_out_quad], 0.25),
         ([in_cubic, out_cubic, in_out_cubic], 0.125),
