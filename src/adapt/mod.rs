@@ -43,7 +43,8 @@ pub trait ActExt<W: 'static>: Act<W> {
         self.finally_cx(move |world, outcome, _| cleanup(world, outcome))
     }
 
-    /// As [`finally`](Self::finally), with the context too.
+    /// As [`finally`](Self::finally), with the context too. Its requests are served before the
+    /// task takes another step.
     #[inline]
     fn finally_cx(self, cleanup: impl FnOnce(&mut W, Outcome, &mut Cx<'_, W>) + Clone + 'static) -> impl Act<W> {
         finally::Finally::new(self, cleanup)

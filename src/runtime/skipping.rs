@@ -227,13 +227,15 @@ impl Runtime {
         }
     }
 
-    /// Ends a tick of the skip. The part of it that no act needs does not count.
+    /// Ends a tick of the skip. The part of it that no act needs does not count, and is given back.
     #[inline]
-    pub(crate) fn end_skip_tick(&mut self) {
+    pub(crate) fn end_skip_tick(&mut self) -> Duration {
+        let planned_end = self.line.clock.end;
         if self.line.busy.is_empty() && self.line.tick_waits == 0 {
             self.line.clock.end = self.line.clock.now;
         }
         self.end_tick();
+        Duration::from_nanos(planned_end - self.line.clock.end)
     }
 
     /// Notes that an act, such as a guard, is busy only to look at what others do.

@@ -141,7 +141,7 @@ impl<W: 'static> Scheduler<W> {
 /// Control. Each of these takes a [`TaskId`] or a [`Group`], and ignores a task that has ended.
 impl<W: 'static> Scheduler<W> {
     /// Ends a task now, and runs the cleanups of the acts that had started. A group's members are
-    /// cancelled last to first.
+    /// cancelled last to first; a task that their cleanups spawn lives on.
     ///
     /// # Panics
     ///
