@@ -8,3 +8,6 @@ mod cutscenes {}
 
 #[doc = include_str!("../docs/loading.md")]
 mod loading {}
+
+#[doc = include_str!("../README.md")]
+mod readme {}

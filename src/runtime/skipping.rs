@@ -227,15 +227,13 @@ impl Runtime {
         }
     }
 
-    /// Ends a tick of the skip. The part of it that no act needs does not count, and is given back.
+    /// Ends a tick of the skip. If no act needs time any more, the rest of the tick does not pass.
     #[inline]
-    pub(crate) fn end_skip_tick(&mut self) -> Duration {
-        let planned_end = self.line.clock.end;
-        if self.line.busy.is_empty() && self.line.tick_waits == 0 {
+    pub(crate) fn end_skip_tick(&mut self) {
+        if self.line.busy.is_empty() && self.line.tick_waits == 0 && self.next_deadline(u64::MAX).is_none() {
             self.line.clock.end = self.line.clock.now;
         }
         self.end_tick();
-        Duration::from_nanos(planned_end - self.line.clock.end)
     }
 
     /// Notes that an act, such as a guard, is busy only to look at what others do.

@@ -174,7 +174,7 @@ impl<W: 'static> Scheduler<W> {
             if self.rt.is_in_tick() && self.rt.next_instant() {
                 continue;
             }
-            time_left += self.rt.end_skip_tick();
+            self.rt.end_skip_tick();
             // Onlookers get one more tick, to see the last thing that happened.
             let is_stuck = self.rt.take_suspects().is_some_and(|tasks| !self.can_any_move(&tasks));
             let stays_stuck = std::mem::replace(&mut was_stuck, is_stuck) && is_stuck;

@@ -18,13 +18,15 @@ pub(crate) fn nanos(duration: Duration) -> u64 {
 
 /// Where the scheduler stands in time.
 #[derive(Clone, Copy, Debug, Default)]
+// `now` and `end` are apart so that they are not read as one, which stalls on the stores to each.
+#[repr(C)]
 pub(crate) struct Clock {
     /// The instant being run.
     pub(crate) now: u64,
-    /// The last instant of this tick; between ticks, `now`.
-    pub(crate) end: u64,
     /// Ticks begun.
     pub(crate) ticks: u64,
+    /// The last instant of this tick; between ticks, `now`.
+    pub(crate) end: u64,
 }
 
 impl Clock {

@@ -209,3 +209,10 @@ fn a_waiting_skip_names_the_node_of_a_graph() {
     let (mut stage, id) = Stage::with(graph.build().unwrap().named("load"));
     assert_eq!(stage.skip(id), waiting(&["load", "map", "read"], Some("level")));
 }
+
+#[test]
+fn a_skip_gives_up_on_one_wait_that_is_beyond_its_limit() {
+    let mut scheduler = Scheduler::<()>::new();
+    let id = scheduler.spawn(wait(Duration::MAX));
+    assert_eq!(scheduler.skip(id, &mut ()).unwrap(), Skipped::GaveUp);
+}
