@@ -1,6 +1,9 @@
 //! Holding a child that runs in its parent's place.
 
 use super::{Act, Cx, Progress, Step, Walk, clone_in_place};
+use crate::error::Error;
+use crate::runtime::Runtime;
+use crate::store::StrandId;
 
 /// How far a child has come. It is all that a parent needs beside the child, and takes one byte.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,25 +21,19 @@ pub(crate) enum Stage {
 impl Stage {
     #[inline(always)]
     pub(crate) fn run<W>(&mut self, cx: &mut Cx<'_, W>, child: impl FnOnce(&mut Cx<'_, W>) -> Step) -> Step {
-        match *self {
-            Self::Running => {}
-            Self::New if cx.requests.is_pending() => return Step::YIELD,
-            Self::New => {
-                // What woke the act before this one is not for it.
-                cx.rt.end_wait(cx.strand);
-                *self = Self::Running;
+        if *self != Self::Running {
+            if cx.requests.is_pending() && *self != Self::Ended {
+                return Step::YIELD;
             }
-            Self::HeldDone | Self::HeldFailed if cx.requests.is_pending() => return Step::YIELD,
-            Self::HeldFailed => {
-                *self = Self::Ended;
-                return cx.rt.take_held(cx.strand).into();
+            if *self != Self::New {
+                return self.release(cx.rt, cx.strand).into();
             }
-            Self::HeldDone | Self::Ended => {
-                *self = Self::Ended;
-                return Step::Done;
-            }
+            // What woke the act before this one is not for it.
+            cx.rt.end_wait(cx.strand);
+            *self = Self::Running;
         }
         match child(cx) {
+            Step::Continue => Step::Continue,
             Step::Done if cx.requests.is_pending() => {
                 *self = Self::HeldDone;
                 cx.rt.end_wait(cx.strand);
@@ -53,6 +50,12 @@ impl Stage {
             }
             step => step,
         }
+    }
+
+    /// The result of a child that has ended.
+    #[cold]
+    fn release(&mut self, rt: &mut Runtime, strand: StrandId) -> Result<(), Error> {
+        if std::mem::replace(self, Self::Ended) == Self::HeldFailed { rt.take_held(strand) } else { Ok(()) }
     }
 
     #[inline]

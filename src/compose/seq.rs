@@ -41,6 +41,7 @@ impl<W, C: Acts<W>> Act<W> for Seq<C> {
         while self.current.into() < self.children.count() {
             match self.stage.run(cx, |cx| self.children.run_at(self.current.into(), world, cx)) {
                 Step::Done => (self.current, self.stage) = (C::index(self.current.into() + 1), Stage::New),
+                Step::Continue => return Step::Continue,
                 step => return step,
             }
         }

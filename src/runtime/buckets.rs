@@ -190,7 +190,9 @@ impl Runtime {
                 self.strands.drain(arriving, |strands, id| strands.link(leaving, id));
             }
             let id = self.strands.first(leaving);
-            self.strands.unlink(id);
+            if !id.is_none() {
+                self.strands.unlink(id);
+            }
             if self.strands.first(leaving).is_none() && self.strands.first(arriving).is_none() {
                 self.buckets.lanes[key].in_round = false;
                 self.drop_if_closed(key);

@@ -160,13 +160,18 @@ impl Runtime {
 
         let line = &mut self.line;
         line.timers.begin_tick(&mut self.strands, line.clock.end);
-        line.tick_wheel.advance(&mut self.strands, line.clock.ticks, |strands, id| {
-            strands[id].state = State::Idle;
-            line.tick_waits -= 1;
-            if let Some(position) = strands.wake(id) {
-                line.due.insert(position);
-            }
-        });
+        line.tick_wheel.advance(
+            &mut self.strands,
+            line.clock.ticks,
+            #[inline(always)]
+            |strands, id| {
+                strands[id].state = State::Idle;
+                line.tick_waits -= 1;
+                if let Some(position) = strands.wake(id) {
+                    line.due.insert(position);
+                }
+            },
+        );
         if !line.busy.is_empty() {
             line.due.insert_all(&line.busy);
         }

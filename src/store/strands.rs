@@ -22,6 +22,11 @@ impl StrandId {
     pub(crate) fn is_none(self) -> bool {
         self == Self::NONE
     }
+
+    #[inline]
+    pub(crate) fn number(self) -> u32 {
+        self.0
+    }
 }
 
 /// A list of strands.
@@ -397,8 +402,22 @@ impl Strands {
         self[next].previous = previous;
     }
 
+    /// As `drain` for `N` lists with consecutive ids, going down them abreast so that their cache misses overlap.
+    #[inline(always)]
+    pub(crate) fn drain_abreast<const N: usize>(&mut self, first: ListId, mut each: impl FnMut(&mut Self, StrandId)) {
+        let mut ids: [_; N] = std::array::from_fn(|list| std::mem::take(&mut self.heads[first as usize + list]));
+        while ids.iter().any(|id| !id.is_none()) {
+            let next = ids.map(|id| self[id].next);
+            for id in ids.into_iter().filter(|id| !id.is_none()) {
+                self[id].previous = 0;
+                each(self, id);
+            }
+            ids = next;
+        }
+    }
+
     /// Empties `list` and hands over each strand, which `each` may link anywhere.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn drain(&mut self, list: ListId, mut each: impl FnMut(&mut Self, StrandId)) {
         let mut id = std::mem::take(&mut self.heads[list as usize]);
         while !id.is_none() {

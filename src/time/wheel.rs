@@ -6,6 +6,11 @@ use crate::store::{ListId, StrandId, Strands};
 /// (the sleepers row).
 const SLOTS: u64 = 1024;
 
+/// Strands from this number on are too many for the cache. They go on a near level of their own, which
+/// has `WAYS` lists a slot (the sleepers row).
+const CROWD: u32 = 4096;
+const WAYS: u32 = 8;
+
 /// Files strands by slot, which is their `key` shifted right by `SHIFT`.
 ///
 /// The near level has a list for each of the next `SLOTS` slots. The far level has a list for each
@@ -15,6 +20,7 @@ pub(crate) struct Wheel<const SHIFT: u32> {
     /// Every slot up to this one has been handed over.
     passed: u64,
     near: Option<ListId>,
+    crowd: Option<ListId>,
     far: Option<ListId>,
 }
 
@@ -32,10 +38,13 @@ impl<const SHIFT: u32> Wheel<SHIFT> {
             return false;
         }
         let near = *self.near.get_or_insert_with(|| strands.new_lists(SLOTS as usize));
-        let list = if slot - self.passed <= SLOTS {
+        let list = if slot - self.passed > SLOTS {
+            *self.far.get_or_insert_with(|| strands.new_lists(SLOTS as usize)) + (slot / SLOTS % SLOTS) as ListId
+        } else if id.number() < CROWD {
             near + (slot % SLOTS) as ListId
         } else {
-            *self.far.get_or_insert_with(|| strands.new_lists(SLOTS as usize)) + (slot / SLOTS % SLOTS) as ListId
+            let crowd = *self.crowd.get_or_insert_with(|| strands.new_lists(SLOTS as usize * WAYS as usize));
+            crowd + (slot % SLOTS) as ListId * WAYS + id.number() % WAYS
         };
         strands.link(list, id);
         true
@@ -43,6 +52,7 @@ impl<const SHIFT: u32> Wheel<SHIFT> {
 
     /// Hands over every strand whose slot is not after that of `key`.
     #[inline]
+    #[expect(clippy::redundant_closure, reason = "a call through `&mut due` is not inlined")]
     pub(crate) fn advance(&mut self, strands: &mut Strands, key: u64, mut due: impl FnMut(&mut Strands, StrandId)) {
         let target = key >> SHIFT;
         let Some(near) = self.near else {
@@ -51,8 +61,9 @@ impl<const SHIFT: u32> Wheel<SHIFT> {
         };
         if target - self.passed > 2 * SLOTS {
             self.passed = target;
-            for level in [Some(near), self.far].into_iter().flatten() {
-                (level..level + SLOTS as ListId).for_each(|list| self.refile(strands, list, &mut due));
+            for (level, ways) in [(Some(near), 1), (self.crowd, WAYS), (self.far, 1)] {
+                let lists = level.into_iter().flat_map(|first| first..first + SLOTS as ListId * ways);
+                lists.for_each(|list| self.refile(strands, list, &mut due));
             }
         }
         while self.passed < target {
@@ -62,7 +73,19 @@ impl<const SHIFT: u32> Wheel<SHIFT> {
             {
                 self.refile(strands, far + (slot / SLOTS % SLOTS) as ListId, &mut due);
             }
-            strands.drain(near + (slot % SLOTS) as ListId, &mut due);
+            strands.drain(
+                near + (slot % SLOTS) as ListId,
+                #[inline(always)]
+                |strands, id| due(strands, id),
+            );
+            if let Some(crowd) = self.crowd {
+                let first = crowd + (slot % SLOTS) as ListId * WAYS;
+                strands.drain_abreast::<{ WAYS as usize }>(
+                    first,
+                    #[inline(always)]
+                    |strands, id| due(strands, id),
+                );
+            }
             self.passed = slot;
         }
     }
@@ -86,6 +109,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         let (mut wheel, mut strands) = (Wheel::<0>::default(), Strands::default());
         let (mut now, mut filed) = (0, Vec::new());
+        (0..CROWD / 2).for_each(|_| _ = strands.ensure(&mut StrandId::default()));
         for _ in 0..4_000 {
             let id = strands.ensure(&mut StrandId::default());
             let reach = [2, SLOTS + 2, 5 * SLOTS, 3 * SLOTS * SLOTS][random.usize(..4)];
