@@ -139,9 +139,9 @@ pub enum Fault {
         /// What its resolver or loader gave.
         cause: Error,
     },
-    /// A resource's `Resolver` was dropped unused.
+    /// A resource's `Resolver` was dropped unused. This is the `cause` of a [`Fault::Resource`].
     Abandoned,
-    /// A loader panicked with this message.
+    /// A loader panicked with this message. This is the `cause` of a [`Fault::Resource`].
     LoaderPanicked(String),
     /// A copy of a `unique` act was run.
     CopiedUnique,

@@ -84,7 +84,8 @@ impl fmt::Debug for Name {
 /// Names a set of tasks that are cancelled, paused or sped up together.
 ///
 /// A group is only a key, so it needs no setting up: use a name, or a number such as an entity's id.
-/// A task that a member starts with `cx.spawn` joins the same groups.
+/// A task that a member starts with `cx.spawn` joins the same groups. A group's pause and speed hold
+/// until they are set back, even while it has no members, so set them back when its owner goes.
 ///
 /// ```
 /// use cuetree::prelude::*;
@@ -101,17 +102,17 @@ impl fmt::Debug for Name {
 /// # Ok::<(), TickError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Group(&'static str, u64);
+pub struct Group(&'static str, Option<u64>);
 
 impl Group {
     /// The group with this name.
     pub const fn named(name: &'static str) -> Self {
-        Self(name, 0)
+        Self(name, None)
     }
 
     /// The group of the owner with this number, among the owners of one `kind`.
     pub const fn of(kind: &'static str, owner: u64) -> Self {
-        Self(kind, owner)
+        Self(kind, Some(owner))
     }
 }
 

@@ -69,7 +69,8 @@ pub use id::{Group, Name, Target, TaskId};
 pub use leaf::*;
 pub use plan::{NodeId, NodeRef, Plan, PlanError};
 pub use resource::{Loading, Resolver, ResourceHandle, ResourceSettled, ResourceState};
-pub use scheduler::{Scheduler, SkipReport, Skipped};
+pub use runtime::{SkipReport, Skipped};
+pub use scheduler::Scheduler;
 pub use time::Speed;
 pub use tween::{Lerp, Linear, Tween, during, ease, tween};
 

@@ -151,6 +151,16 @@ mod flat_memory {
         assert!(grown < SLACK, "grew by {grown} bytes");
     }
 
+    #[test]
+    fn tasks_that_each_spawn_the_next_leave_no_chain() {
+        fn wave() -> BoxAct<Tally> {
+            seq((wait_ticks(1), call_cx(|_, cx| _ = cx.spawn(wave())), wait_ticks(3))).boxed()
+        }
+        let (mut game, mut tally) = (Game::new(), Tally::default());
+        game.spawn(wave());
+        assert_flat(|| game.tick(&mut tally, FRAME).unwrap());
+    }
+
     /// Starts and cancels the wait both as a task and as the loser of a race in a task that lives on.
     #[track_caller]
     fn assert_leaves_nothing<A: Act<Tally>>(wait: impl FnOnce(&mut Game) -> A) {
@@ -414,7 +424,7 @@ mod stacks {
 
     /// Clones, runs, reads, cancels and drops a tree of `depth` boxes, on the stack that Rust gives a thread.
     fn play_folded(depth: u16, check: fn(Result<(), TickError>, &Tally)) {
-        on_stack(2 * 1024 * 1024, move || {
+        on_stack(256 * 1024, move || {
             for fold in FOLDS {
                 let leaf = seq((idle(20), call(|tally: &mut Tally| tally.x = 1.0)));
                 let tree = (1..depth).fold(leaf.boxed(), |tree, _| fold(tree));

@@ -52,13 +52,17 @@ impl<W: 'static, A: Act<W>> AnyAct<W> for Hidden<A> {
             return cx.fail(Fault::TooDeep);
         }
         cx.scope.depth += 1;
-        let step = self.0.run(world, cx);
+        let step = with_room(cx.scope.depth, || self.0.run(world, cx));
         cx.scope.depth -= 1;
         step
     }
 
     fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
-        self.0.cancel(world, cx);
+        if cx.scope.depth <= BOX_DEPTH {
+            cx.scope.depth += 1;
+            with_room(cx.scope.depth, || self.0.cancel(world, cx));
+            cx.scope.depth -= 1;
+        }
     }
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
@@ -66,7 +70,7 @@ impl<W: 'static, A: Act<W>> AnyAct<W> for Hidden<A> {
             return Progress::UNSTARTED;
         }
         walk.depth += 1;
-        let progress = self.0.walk(walk);
+        let progress = with_room(walk.depth, || self.0.walk(walk));
         walk.depth -= 1;
         progress
     }
@@ -77,20 +81,29 @@ impl<W: 'static, A: Act<W>> AnyAct<W> for Hidden<A> {
 
     fn copy(&self) -> Box<dyn AnyAct<W>> {
         match Nesting::enter() {
-            Some(_nesting) => Box::new(Self(self.0.clone())),
+            Some(nesting) => Box::new(Self(with_room(nesting.outer + 1, || self.0.clone()))),
             None => too_deep(),
         }
     }
 
     fn copy_from(&mut self, source: &dyn Any) -> bool {
-        let Some((source, _nesting)) = source.downcast_ref::<Self>().zip(Nesting::enter()) else { return false };
-        self.0.clone_from(&source.0);
+        let Some((source, nesting)) = source.downcast_ref::<Self>().zip(Nesting::enter()) else { return false };
+        with_room(nesting.outer + 1, || self.0.clone_from(&source.0));
         true
     }
 
     fn may_hold_boxes(&self) -> bool {
         std::mem::needs_drop::<A>()
     }
+}
+
+/// Goes one box deeper, on a new stack if this one is running out. A level can take kilobytes in a
+/// debug build, so the limit on depth alone would not do for a small thread.
+#[inline]
+fn with_room<T>(depth: u16, deeper: impl FnOnce() -> T) -> T {
+    const LEVELS_A_LOOK: u16 = 4;
+    const ROOM: usize = 96 * 1024;
+    if depth.is_multiple_of(LEVELS_A_LOOK) { stacker::maybe_grow(ROOM, 16 * ROOM, deeper) } else { deeper() }
 }
 
 /// Stands in for a box that could never run. It has no size, so it allocates nothing.
@@ -145,7 +158,7 @@ impl<W> BoxAct<W> {
             let _ = POSTPONED.try_with(|postponed| postponed.borrow_mut().extend(act.take()));
             return std::mem::forget(act);
         };
-        drop(act);
+        with_room(nesting.outer + 1, || drop(act));
         while nesting.outer == 0
             && let Ok(Some(act)) = POSTPONED.try_with(|postponed| postponed.borrow_mut().pop())
         {

@@ -125,17 +125,17 @@ impl Runtime {
     pub(crate) fn rest(&mut self, position: usize, strand: &mut StrandId, step: Step, interrupted: bool) -> Rest {
         match step {
             Step::Continue => self.keep_busy(*strand),
-            Step::Done => self.conclude(strand, Ok(()), interrupted),
-            Step::Failed(error) => self.conclude(strand, Err(error), interrupted),
+            Step::Done => self.conclude(position, strand, Ok(()), interrupted),
+            Step::Failed(error) => self.conclude(position, strand, Err(error), interrupted),
             Step::Suspended(Suspension(cause)) => self.suspend(position, strand, cause),
         }
     }
 
     /// The same after a visit, which leaves the tree's schedule alone. See `Runtime::take_over`.
     #[cold]
-    pub(crate) fn end_visit(&mut self, mut strand: StrandId, step: Step) {
+    pub(crate) fn end_visit(&mut self, position: usize, mut strand: StrandId, step: Step) {
         if step.outcome().is_some() {
-            self.rest(0, &mut strand, step, true);
+            self.rest(position, &mut strand, step, true);
         }
         self.call_back(strand);
     }
@@ -193,8 +193,11 @@ impl<W> Cx<'_, W> {
     }
 
     #[inline(always)]
-    fn timer(&mut self, duration: Duration, manner: Manner) -> Step {
-        if self.rt.tasks[self.position].timer_wakes >= TIMER_WAKES_PER_TICK && duration <= self.dt() {
+    pub(crate) fn timer(&mut self, duration: Duration, manner: Manner) -> Step {
+        // At the end of time, every deadline falls within the tick.
+        let is_in_tick =
+            || duration <= self.dt() || self.scope.span.1 == u64::MAX || self.rt.line.clock.end == u64::MAX;
+        if self.rt.tasks[self.position].timer_wakes >= TIMER_WAKES_PER_TICK && is_in_tick() {
             return Step::Failed(Error::new(Fault::RunawayTimers));
         }
         Step::on(Cause::Sleep { nanos: nanos(duration), clock: self.scope.clock, manner })
@@ -231,6 +234,11 @@ impl<W> Cx<'_, W> {
     /// Whether a task has been spawned and has not ended.
     pub fn is_alive(&self, id: TaskId) -> bool {
         self.rt.is_alive(id)
+    }
+
+    /// In [`Act::cancel`], whether the cause is a panic in this act or in one inside it.
+    pub fn has_panicked(&self) -> bool {
+        self.scope.panicked
     }
 
     /// Fails with a std error, a message, or an [`Error`].
@@ -312,10 +320,11 @@ impl<W> Cx<'_, W> {
     /// Whether a long job should return `Continue` now, because its share of the bucket's budget is
     /// used up. Ask before each piece of work: under a counted budget, each `false` spends one unit.
     ///
-    /// The first answer in a call is `false`. Outside a bucket, and in a skip, every answer is.
+    /// The first answer in a call is `false`. Outside a bucket, every answer is. In a skip, each call has
+    /// a whole budget.
     #[inline]
     pub fn is_slice_spent(&mut self) -> bool {
-        self.scope.lane.is_some() && self.rt.is_slice_spent()
+        self.scope.lane.is_some_and(|lane| self.rt.is_slice_spent(self.strand, lane))
     }
 }
 

@@ -246,7 +246,7 @@ impl<C: Children> Fork<C> {
         let strand = cx.rt.strands.branch(cx.strand, index);
         self.roll.latest = C::index(index);
         let step = self.children.run_at(index, world, &mut cx.on_strand(strand));
-        cx.rt.end_visit(strand, step);
+        cx.rt.end_visit(cx.position, strand, step);
         Step::YIELD
     }
 
@@ -298,13 +298,5 @@ impl<C: Children> Fork<C> {
         } else {
             walk.off_strand(child).completed()
         }
-    }
-}
-
-impl<A: Clone + 'static> Fork<Vec<A>> {
-    /// Adds a child, which starts at the next call.
-    pub(crate) fn push(&mut self, child: A) {
-        self.roll.owed.insert(self.children.len());
-        self.children.push(child);
     }
 }

@@ -73,6 +73,7 @@ pub use walk::{Progress, Walk};
     note = "a closure needs typed parameters: `|world: &mut {W}, cx: &mut Cx<_>| Step::Done`",
     note = "for a closure that takes only the world, use `call(..)`; for one that is not `Clone`, `unique(..)`"
 )]
+#[must_use = "an act does nothing until it is spawned"]
 pub trait Act<W>: Clone + 'static {
     /// Takes one step, and says when to be called next.
     fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step;

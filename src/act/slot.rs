@@ -41,7 +41,7 @@ impl Stage {
             }
             Step::Failed(error) if cx.requests.is_pending() => {
                 *self = Self::HeldFailed;
-                cx.strand = cx.rt.hold(cx.strand, Err(error));
+                cx.strand = cx.rt.hold(cx.position, cx.strand, Err(error));
                 Step::YIELD
             }
             step @ (Step::Done | Step::Failed(_)) => {

@@ -11,7 +11,7 @@ use crate::runtime::{Budget, LaneId};
 /// Each call of a closure or a `call` in them is one turn. The subtrees take turns in rotation,
 /// after every other act that is due at that instant, and at least one turn is taken in each tick.
 /// Waits, tweens and handlers of messages take none. A long job asks
-/// [`cx.is_slice_spent()`](Cx::is_slice_spent). A skip has no budgets.
+/// [`cx.is_slice_spent()`](Cx::is_slice_spent). In a skip, nothing waits for a turn.
 ///
 /// A bucket is known by its name, so it needs no setting up, and two with one name are one.
 ///

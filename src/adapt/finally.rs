@@ -31,7 +31,7 @@ impl<W, A: Act<W>, F: FnOnce(&mut W, Outcome, &mut Cx<'_, W>) + Clone + 'static>
     fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
         self.act.cancel(world, cx);
         if let Some(cleanup) = self.cleanup.take() {
-            cleanup(world, if cx.scope.panicked { Outcome::Failed } else { Outcome::Cancelled }, cx);
+            cleanup(world, if cx.has_panicked() { Outcome::Failed } else { Outcome::Cancelled }, cx);
         }
     }
 

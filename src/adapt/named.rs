@@ -39,7 +39,10 @@ impl<W: 'static, A: Act<W>> Act<W> for Named<W, A> {
     }
 
     fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
+        let before = cx.rt.errors.len();
         self.act.cancel(world, cx);
+        // A failure that a cancellation overtakes is reported from where it stands.
+        cx.rt.errors[before..].iter_mut().for_each(|error| *error = error.clone().within(&self.name));
     }
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {

@@ -2,6 +2,7 @@
 
 use super::lead::Lead;
 use crate::act::{Act, Cx, Progress, Step, Walk, clone_in_place};
+use crate::store::Manner;
 
 pub(super) struct Weighted<A> {
     act: A,
@@ -50,7 +51,7 @@ impl<W> Act<W> for TickEnd {
     fn run(&mut self, _: &mut W, cx: &mut Cx<'_, W>) -> Step {
         cx.rt.note_onlooker();
         *self = if *self == Self::Awaited { Self::Reached } else { Self::Awaited };
-        if *self == Self::Reached { Step::Continue } else { cx.sleep_last(cx.dt()) }
+        if *self == Self::Reached { Step::Continue } else { cx.timer(cx.dt(), Manner::Onlooking) }
     }
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {

@@ -1,7 +1,8 @@
 //! Leaves that notice a skip.
 
 use crate::act::{Act, Cx, Progress, Step, Walk};
-use crate::runtime::{Cause, Command};
+use crate::runtime::{Cause, Command, Skipped};
+use crate::store::Manner;
 
 /// Is done as soon as its task is being skipped.
 #[derive(Clone)]
@@ -10,7 +11,7 @@ pub(super) struct UntilSkipped;
 impl<W> Act<W> for UntilSkipped {
     #[inline]
     fn run(&mut self, _: &mut W, cx: &mut Cx<'_, W>) -> Step {
-        if cx.is_skipping() { Step::Done } else { Step::on(Cause::SkipSignal) }
+        if cx.is_skipping() { Step::Done } else { Step::on(Cause::SkipSignal(Manner::Plain)) }
     }
 
     fn walk(&self, _: &mut Walk<'_, W>) -> Progress {
@@ -18,7 +19,7 @@ impl<W> Act<W> for UntilSkipped {
     }
 }
 
-/// Ends every skip that reaches it, and is never done.
+/// Ends every skip that reaches it or is waiting when it starts, and is never done.
 #[derive(Clone)]
 pub(super) struct StopSkips;
 
@@ -26,7 +27,10 @@ impl<W> Act<W> for StopSkips {
     fn run(&mut self, _: &mut W, cx: &mut Cx<'_, W>) -> Step {
         if cx.is_skipping() {
             cx.requests.push(Command::EndSkip);
+        } else {
+            let task = cx.id();
+            cx.rt.end_waiting_skips(Skipped::Stopped, |family| family.binary_search(&task).is_ok());
         }
-        Step::on(Cause::SkipSignal)
+        Step::on(Cause::SkipSignal(Manner::StopsSkip))
     }
 }

@@ -83,6 +83,7 @@ impl<E> Channel<E> {
     pub(super) fn reader(&mut self, start: usize) -> Reader<E> {
         if self.readers.len() == self.readers.capacity() {
             self.forget_dropped_readers();
+            self.readers.reserve(self.readers.len());
         }
         let position = Rc::new(Position { next: Cell::new(start), owner: self.identity.clone() });
         self.readers.push(position.clone());

@@ -17,7 +17,7 @@ enum Next {
 trait Rounds<W>: Clone + 'static {
     /// Whether there is to be another round, and after what delay.
     fn next(&mut self, world: &W) -> Option<Duration>;
-    fn ended(&mut self, result: Result<(), Error>, world: &W) -> Next;
+    fn ended(&mut self, result: Result<(), Error>) -> Next;
     fn progress(&self, round: Progress) -> Progress;
 }
 
@@ -74,7 +74,7 @@ impl<W, A: Act<W>, R: Rounds<W>> Act<W> for Loop<R, A> {
                 }
             };
             self.stage = None;
-            match (self.rounds.ended(result, world), std::mem::take(&mut self.has_suspended)) {
+            match (self.rounds.ended(result), std::mem::take(&mut self.has_suspended)) {
                 (Next::End(result), _) => return result.into(),
                 (Next::Paced, false) => return Step::Continue,
                 _ => {}
@@ -124,7 +124,7 @@ impl<W> Rounds<W> for Repeat {
     }
 
     #[inline]
-    fn ended(&mut self, result: Result<(), Error>, _: &W) -> Next {
+    fn ended(&mut self, result: Result<(), Error>) -> Next {
         self.done += 1;
         if result.is_ok() { Next::AtOnce } else { Next::End(result) }
     }
@@ -154,8 +154,7 @@ pub fn forever<W: 'static>(act: impl Act<W>) -> impl Act<W> {
     repeat_while(|_: &W| true, act)
 }
 
-/// As [`forever`], but is done once `condition` does not hold. It looks before the first round,
-/// after each, and again before one that had to wait for the next tick.
+/// As [`forever`], but is done once `condition` does not hold. It looks once before each round.
 #[inline]
 pub fn repeat_while<W>(condition: impl FnMut(&W) -> bool + Clone + 'static, act: impl Act<W>) -> impl Act<W> {
     looping(While(condition), act)
@@ -171,8 +170,8 @@ impl<W, F: FnMut(&W) -> bool + Clone + 'static> Rounds<W> for While<F> {
     }
 
     #[inline]
-    fn ended(&mut self, result: Result<(), Error>, world: &W) -> Next {
-        if result.is_ok() && (self.0)(world) { Next::Paced } else { Next::End(result) }
+    fn ended(&mut self, result: Result<(), Error>) -> Next {
+        if result.is_ok() { Next::Paced } else { Next::End(result) }
     }
 
     fn progress(&self, _: Progress) -> Progress {
@@ -219,7 +218,7 @@ impl<W> Rounds<W> for Retry {
         Some(if self.has_failed { self.delay } else { Duration::ZERO })
     }
 
-    fn ended(&mut self, result: Result<(), Error>, _: &W) -> Next {
+    fn ended(&mut self, result: Result<(), Error>) -> Next {
         self.has_failed = true;
         self.attempts = self.attempts.map(|left| left.saturating_sub(1));
         match result {

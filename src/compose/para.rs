@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::seq::{Delayed, delayed};
 use crate::act::{Act, Acts, BoxAct, Children, Cx, Fork, Progress, Step, Walk, clone_in_place};
 use crate::error::Fault;
+use crate::store::IndexSet;
 
 /// Runs the children of a tuple, an array or a `Vec` side by side, and is done when all are.
 ///
@@ -134,12 +135,16 @@ pub fn timeline<W>() -> Timeline<W> {
 /// # Ok::<(), TickError>(())
 /// ```
 #[must_use = "an act does nothing until it is spawned"]
-pub struct Timeline<W: 'static>(Para<Vec<BoxAct<W>>>);
+pub struct Timeline<W: 'static>(Para<Vec<Delayed<BoxAct<W>>>>);
 
 impl<W> Timeline<W> {
     /// Adds an act that starts at `offset`.
     pub fn at(mut self, offset: Duration, act: impl Act<W>) -> Self {
-        self.0.0.push(BoxAct::new(delayed(offset, act)));
+        // In order of offset, so that a tween which ends at an instant goes before one that starts then.
+        let acts = self.0.0.children_mut();
+        acts.insert(acts.partition_point(|earlier| earlier.delay() <= offset), delayed(offset, BoxAct::new(act)));
+        let last = acts.len() - 1;
+        self.0.0.owed().insert(last);
         self
     }
 }

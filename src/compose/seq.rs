@@ -69,6 +69,12 @@ pub(super) fn delayed<A: Clone + 'static>(delay: Duration, act: A) -> Delayed<A>
     seq((Delay(wait(delay)), act))
 }
 
+impl<A: Clone + 'static> Delayed<A> {
+    pub(super) fn delay(&self) -> Duration {
+        self.children.0.0.duration()
+    }
+}
+
 /// A wait that does not count towards progress.
 #[derive(Clone, Debug)]
 pub struct Delay(Wait);

@@ -31,6 +31,12 @@ pub struct Wait {
     deadline: u64,
 }
 
+impl Wait {
+    pub(crate) fn duration(&self) -> Duration {
+        Duration::from_nanos(self.length)
+    }
+}
+
 impl<W> Act<W> for Wait {
     #[inline]
     fn run(&mut self, _: &mut W, cx: &mut Cx<'_, W>) -> Step {

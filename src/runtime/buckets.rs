@@ -53,7 +53,21 @@ struct Slice {
     began: Option<Instant>,
 }
 
+impl Budget {
+    /// Units or nanoseconds.
+    fn size(self) -> u64 {
+        match self {
+            Self::Count(units) => u64::from(units).max(1),
+            Self::Time(time) => nanos(time).max(1),
+        }
+    }
+}
+
 impl Slice {
+    fn new(bucket: usize, budget: Budget, size: u64) -> Self {
+        Self { bucket, size, asked: 0, began: matches!(budget, Budget::Time(_)).then(Instant::now) }
+    }
+
     fn spent(&self) -> u64 {
         self.began.map_or(self.asked, |began| nanos(began.elapsed()))
     }
@@ -66,6 +80,8 @@ pub(super) struct Buckets {
     order: Vec<usize>,
     lanes: Slab<Lane>,
     slice: Option<Slice>,
+    /// That of a leaf which runs without a turn. It is a whole budget, and is not charged.
+    free_slice: Option<Slice>,
 }
 
 impl Runtime {
@@ -97,9 +113,10 @@ impl Runtime {
         }
     }
 
-    /// Whether the leaf on `id` may run now. One that a message, a join or an alarm woke may, because
-    /// its news would not keep.
-    pub(crate) fn has_turn(&self, id: StrandId) -> bool {
+    /// Whether the leaf on `id` may run now. One that is being skipped may, and one that a message, a
+    /// join or an alarm woke, because its news would not keep.
+    pub(crate) fn has_turn(&mut self, id: StrandId) -> bool {
+        self.buckets.free_slice = None;
         self.is_skipping() || self.strands[id].state != State::Idle
     }
 
@@ -112,7 +129,7 @@ impl Runtime {
         }
     }
 
-    /// Puts a leaf back in its lane after a pause. A skip has no budgets.
+    /// Puts a leaf back in its lane after a pause. In a skip, nothing waits for a turn.
     pub(super) fn requeue(&mut self, id: StrandId) {
         if self.is_skipping() {
             self.strands[id].state = State::Served;
@@ -123,9 +140,13 @@ impl Runtime {
     }
 
     /// Each `false` under a counted budget spends one unit. The first answer of a turn is `false`.
-    pub(crate) fn is_slice_spent(&mut self) -> bool {
-        let skipping = self.is_skipping();
-        let Some(slice) = self.buckets.slice.as_mut().filter(|_| !skipping) else { return false };
+    pub(crate) fn is_slice_spent(&mut self, id: StrandId, LaneId(lane): LaneId) -> bool {
+        let is_served = self.strands[id].state == State::Served && !self.is_skipping();
+        let Buckets { buckets, lanes, slice, free_slice, .. } = &mut self.buckets;
+        let slice = slice.as_mut().filter(|_| is_served).unwrap_or_else(|| {
+            let bucket = lanes[lane as usize].bucket;
+            free_slice.get_or_insert_with(|| Slice::new(bucket, buckets[bucket].budget, buckets[bucket].budget.size()))
+        });
         let spent = slice.asked > 0 && slice.spent() >= slice.size;
         slice.asked += u64::from(!spent);
         spent
@@ -163,19 +184,15 @@ impl Runtime {
             return false;
         }
         if std::mem::replace(&mut bucket.frame, frame) != frame {
-            bucket.left = match bucket.budget {
-                Budget::Count(units) => u64::from(units).max(1),
-                Budget::Time(time) => nanos(time).max(1),
-            };
+            bucket.left = bucket.budget.size();
         }
         if bucket.left == 0 {
             return false;
         }
         let Some(id) = self.next_in_round(key) else { return false };
         let bucket = &self.buckets.buckets[key];
-        let began = matches!(bucket.budget, Budget::Time(_)).then(Instant::now);
         let size = bucket.left.div_ceil(bucket.round.len() as u64 + 1);
-        self.buckets.slice = Some(Slice { bucket: key, size, asked: 0, began });
+        self.buckets.slice = Some(Slice::new(key, bucket.budget, size));
         self.strands[id].state = State::Served;
         self.wake(id);
         true

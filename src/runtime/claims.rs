@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::Runtime;
-use crate::id::Name;
+use crate::id::{Name, TaskId};
 use crate::store::{Map, State, StrandId};
 
 #[derive(Clone, Copy)]
@@ -56,6 +56,12 @@ impl Runtime {
         self.holder(thing).is_some_and(|holder| holder.ticket == ticket)
     }
 
+    /// The task that holds the thing which `ticket` waits for.
+    pub(super) fn task_ahead_of(&self, ticket: u64) -> Option<TaskId> {
+        let line = self.claims.lines.values().find(|line| Self::place_in(line, ticket).is_some())?;
+        Some(self.tasks[self.strands.task_position(line.front()?.strand)].id)
+    }
+
     pub(crate) fn enter_claim(&mut self, ticket: u64) {
         self.claims.entered.push(ticket);
     }
@@ -70,11 +76,10 @@ impl Runtime {
     }
 
     /// Where `ticket` stands in `line`, in which the waiters' tickets ascend.
-    fn place_in(line: &mut VecDeque<Claim>, ticket: u64) -> Option<usize> {
-        let holder = line.pop_front()?;
-        let place = line.binary_search_by_key(&ticket, |claim| claim.ticket).ok().map(|waiter| waiter + 1);
-        line.push_front(holder);
-        place.or((holder.ticket == ticket).then_some(0))
+    fn place_in(line: &VecDeque<Claim>, ticket: u64) -> Option<usize> {
+        let holder = line.front()?.ticket;
+        let place = line.partition_point(|claim| claim.ticket == holder || claim.ticket < ticket);
+        if holder == ticket { Some(0) } else { line.get(place).filter(|claim| claim.ticket == ticket).map(|_| place) }
     }
 
     /// Leaves the line. If `ticket` held the thing, the next in line gets it at this instant.
@@ -90,6 +95,7 @@ impl Runtime {
     }
 
     fn grant(&mut self, claim: Claim) {
+        self.skips.note_hold_up();
         let strand = &mut self.strands[claim.strand];
         if (strand.state, strand.key) == (State::Claiming, claim.ticket) {
             strand.state = State::Granted;

@@ -7,10 +7,12 @@ use std::collections::BTreeSet;
 
 use smallvec::SmallVec;
 
-use super::{Flags, Pass, Runtime};
+use super::{Flags, OnLines, Pass, Runtime};
 use crate::id::{Group, Target, TaskId};
 use crate::store::{IndexSet, Map, State, StrandId};
 use crate::time::Speed;
+
+pub(super) type Groups = SmallVec<[Group; 1]>;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Change {
@@ -29,11 +31,17 @@ struct Setting {
     speed: Speed,
 }
 
+impl Setting {
+    fn is_paused(&self) -> bool {
+        self.paused || self.holds > 0
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Controls {
-    /// Only those that differ from the default, so a group that is gone leaves nothing.
+    /// Only those that differ from the default.
     settings: Map<Target, Setting>,
-    groups: Map<TaskId, SmallVec<[Group; 1]>>,
+    groups: Map<TaskId, Groups>,
     members: Map<Group, BTreeSet<TaskId>>,
     /// For each paused task, the serial of the first message posted in its pause.
     paused_since: Map<TaskId, u64>,
@@ -56,18 +64,23 @@ impl Controls {
 
     /// The targets whose pause keeps `task` from running.
     pub(super) fn pausers_of(&self, task: TaskId) -> impl Iterator<Item = Target> {
-        let pauses = |setting: &Setting| setting.paused || setting.holds > 0;
-        self.targets_of(task).filter(move |target| self.settings.get(target).is_some_and(pauses))
+        self.targets_of(task).filter(move |target| self.settings.get(target).is_some_and(Setting::is_paused))
     }
 
-    /// Whether `target` is paused until it is resumed.
-    pub(super) fn is_paused_for_good(&self, target: Target) -> bool {
-        self.settings.get(&target).is_some_and(|setting| setting.paused)
+    /// The targets that a skip of `task` must override. Its own timed pause is played through instead.
+    pub(super) fn obstacles_of(&self, task: TaskId) -> impl Iterator<Item = Target> {
+        self.targets_of(task).filter(move |&target| {
+            let stops =
+                |own: &Setting| own.paused || own.speed == Speed::times(0) || (own.holds > 0 && target != task.into());
+            self.settings.get(&target).is_some_and(stops)
+        })
     }
 
-    fn speed_of(&self, task: TaskId) -> Speed {
-        let speeds = self.targets_of(task).filter_map(|target| self.settings.get(&target));
-        speeds.fold(Speed::NORMAL, |speed, setting| speed * setting.speed)
+    fn speed_of(&self, task: TaskId, is_overridden: impl Fn(Target) -> bool) -> Speed {
+        let speeds = self.targets_of(task).filter_map(|target| {
+            Some(self.settings.get(&target)?.speed).filter(|&speed| speed != Speed::times(0) || !is_overridden(target))
+        });
+        speeds.fold(Speed::NORMAL, |product, speed| product * speed)
     }
 
     pub(super) fn forget(&mut self, task: TaskId) {
@@ -94,7 +107,7 @@ impl Runtime {
     pub(crate) fn is_paused(&self, target: Target) -> bool {
         match target {
             Target::Task(id) => self.controls.pausers_of(id).next().is_some(),
-            Target::Group(_) => self.controls.settings.get(&target).is_some_and(|own| own.paused || own.holds > 0),
+            Target::Group(_) => self.controls.settings.get(&target).is_some_and(Setting::is_paused),
         }
     }
 
@@ -109,11 +122,12 @@ impl Runtime {
     }
 
     pub(crate) fn change(&mut self, target: Target, change: Change) {
-        let tasks = self.tasks_of(target);
-        if tasks.is_empty() && matches!(target, Target::Task(_)) {
-            return;
+        if let Target::Task(id) = target {
+            let Some(position) = self.tasks.position(id) else { return };
+            self.tasks[position].flags.set(Flags::NOTED, true);
         }
         let setting = self.controls.settings.entry(target).or_default();
+        let before = (setting.is_paused(), setting.speed);
         match change {
             Change::Pause => setting.paused = true,
             Change::Resume => setting.paused = false,
@@ -131,12 +145,12 @@ impl Runtime {
                 self.line.holds.insert((self.line.clock.now.saturating_add(nanos), self.controls.holds_asked), target);
             }
         }
+        let has_effect = (setting.is_paused(), setting.speed) != before;
         if *setting == Setting::default() {
             self.controls.settings.remove(&target);
         }
-        for id in tasks {
+        for id in has_effect.then(|| self.tasks_of(target)).into_iter().flatten() {
             if let Some(position) = self.tasks.position(id) {
-                self.tasks[position].flags.set(Flags::NOTED, true);
                 self.on_line_of(position, |runtime| runtime.apply_settings(position));
             }
         }
@@ -162,8 +176,8 @@ impl Runtime {
             self.deafen(position, since..undelivered.end, true);
         }
 
-        let paused = self.controls.pausers_of(id).any(|pauser| !self.overrides_pause(position, pauser));
-        let speed = self.controls.speed_of(id);
+        let paused = self.controls.pausers_of(id).any(|pauser| !self.overrides(position, pauser));
+        let speed = self.controls.speed_of(id, |target| self.overrides(position, target));
         if paused || speed != self.task_speed(position) {
             self.freeze(position);
         }
@@ -185,7 +199,8 @@ impl Runtime {
         }
         self.tasks[position].flags.set(Flags::FROZEN, true);
         let line = &self.line;
-        let awaits_call = line.behind.contains(position) || (line.pass == Pass::Frame && line.due.contains(position));
+        let awaits_call = line.behind.contains(position)
+            || (line.pass == Pass::Frame && position >= line.passed && line.due.contains(position));
         self.controls.called_in.insert(self.tasks[position].id, if awaits_call { 0 } else { line.frame });
         self.unschedule(position);
         self.for_each_strand(position, |runtime, id| {

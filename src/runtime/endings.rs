@@ -3,7 +3,8 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use super::{Command, Flags, Pass, Place, Runtime, Terms};
+use super::control::Groups;
+use super::{Command, Flags, OnLines, Pass, Place, Runtime, Terms};
 use crate::error::Outcome;
 use crate::id::TaskId;
 use crate::store::{IndexSet, ListId, Map, State, StrandId};
@@ -17,6 +18,8 @@ pub(super) struct Endings {
     followers: BTreeSet<(TaskId, TaskId)>,
     /// The same pairs the other way round.
     leaders: BTreeSet<(TaskId, TaskId)>,
+    /// For `join_groups`: each task's spawner, and the groups known so far.
+    to_join: Map<TaskId, (Option<TaskId>, Groups)>,
     /// The highest progress that has been read of each task.
     progress: RefCell<Map<TaskId, f32>>,
 }
@@ -51,15 +54,25 @@ impl Runtime {
         if !self.tasks[position].flags.has(Flags::GATED) {
             self.recall(position);
         }
-        if let Some(spawner) = spawner {
-            self.inherit(spawner, position, terms.inherits_groups);
-        }
-        if let Some(group) = terms.group {
-            self.add_to_group(group, id);
+        spawner.inspect(|&spawner| self.inherit(spawner, position));
+        let parent = spawner.filter(|_| terms.inherits_groups).map(|spawner| self.tasks[spawner].id);
+        let inherited = parent.map_or(&[][..], |parent| self.controls.groups_of(parent));
+        let groups: Groups = inherited.iter().copied().chain(terms.group).collect();
+        if terms.follows_commands {
+            self.endings.to_join.insert(id, (parent, groups));
+        } else {
+            groups.into_iter().for_each(|group| self.add_to_group(group, id));
         }
     }
 
-    fn inherit(&mut self, spawner: usize, position: usize, groups: bool) {
+    /// Adds a task to its groups, now that the commands asked before it have been served.
+    pub(crate) fn join_groups(&mut self, id: TaskId) {
+        let Some((parent, mut groups)) = self.endings.to_join.remove(&id) else { return };
+        groups.extend_from_slice(parent.map_or(&[], |parent| self.controls.groups_of(parent)));
+        groups.into_iter().for_each(|group| self.add_to_group(group, id));
+    }
+
+    fn inherit(&mut self, spawner: usize, position: usize) {
         let (parent, id) = (self.tasks[spawner], self.tasks[position].id);
         // A spawner that a message or a join woke answers for the timer that began the instant;
         // otherwise a chain through messages would start its count afresh at every link.
@@ -71,11 +84,6 @@ impl Runtime {
         self.note_skipped_spawn(parent.id, id);
         self.tasks[spawner].flags.set(Flags::NOTED, true);
         self.tasks[position].flags.set(Flags::NOTED, true);
-        let mut next = 0;
-        while let Some(&group) = self.controls.groups_of(parent.id).get(next).filter(|_| groups) {
-            self.add_to_group(group, id);
-            next += 1;
-        }
     }
 
     /// Removes a task whose act has ended or been cancelled.
@@ -91,12 +99,13 @@ impl Runtime {
             || !self.endings.joiners.is_empty()
             || !self.endings.progress.get_mut().is_empty()
         {
-            self.announce_end(task.id, task.flags, outcome);
+            self.announce_end(position, task.flags, outcome);
         }
     }
 
     #[inline(never)]
-    fn announce_end(&mut self, id: TaskId, flags: Flags, outcome: Outcome) {
+    fn announce_end(&mut self, position: usize, flags: Flags, outcome: Outcome) {
+        let id = self.tasks[position].id;
         self.endings.progress.get_mut().remove(&id);
         if let Some(joiners) = self.endings.joiners.remove(&id) {
             self.strands.drain(joiners, |strands, joiner| {
@@ -105,7 +114,12 @@ impl Runtime {
             });
             self.strands.free_list(joiners);
         }
+        if flags.only(Flags::STARTED | Flags::LATE) == Flags::LATE {
+            // It was spawned and will never start, which is where spawns are counted.
+            self.line.allows();
+        }
         if flags.has(Flags::NOTED) {
+            self.line.behind.remove(position);
             self.clocks.forget(id);
             self.controls.forget(id);
             self.listeners.forget(id);
@@ -144,6 +158,7 @@ impl Runtime {
     }
 
     pub(super) fn join(&mut self, id: StrandId, task: TaskId) {
+        self.skips.note_hold_up();
         let joiners = *self.endings.joiners.entry(task).or_insert_with(|| self.strands.new_list());
         (self.strands[id].state, self.strands[id].key) = (State::Joining, task.0);
         self.strands.link(joiners, id);

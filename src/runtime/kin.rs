@@ -1,5 +1,7 @@
 //! Who spawned whom, so that a skip can take a task's descendants along.
 
+use smallvec::SmallVec;
+
 use crate::id::TaskId;
 use crate::store::Map;
 
@@ -16,25 +18,24 @@ pub(super) struct Kin(Map<TaskId, Relative>);
 
 impl Kin {
     pub(super) fn adopt(&mut self, parent: TaskId, child: TaskId) {
-        let relative = self.0.entry(parent).or_default();
-        relative.children += 1;
-        let above = relative.parent;
+        self.0.entry(parent).or_default().children += 1;
         self.0.insert(child, Relative { parent: Some(parent), ..Relative::default() });
+        self.link_past_ended(parent);
+    }
 
-        // Linking past ended ancestors keeps a task that respawns for ever from leaving a chain.
-        let living = self.ancestors(parent).find(|ancestor| !self.0[ancestor].ended);
-        if living != above {
-            self.0.entry(parent).or_default().parent = living;
+    /// Points `id`, and the ended tasks above it, at the nearest living ancestor. Otherwise tasks that
+    /// each spawn the next would leave an ever longer chain.
+    fn link_past_ended(&mut self, id: TaskId) {
+        let above = || std::iter::successors(Some(id), |id| self.0.get(id)?.parent).skip(1);
+        let ended: SmallVec<[TaskId; 4]> = above().take_while(|ancestor| self.0[ancestor].ended).collect();
+        let living = above().nth(ended.len());
+        for &id in ended.iter().rev().skip(1).chain((!ended.is_empty()).then_some(&id)) {
             if let Some(living) = living {
                 self.0.entry(living).or_default().children += 1;
             }
-            self.disown(above);
+            let parent = std::mem::replace(&mut self.0.entry(id).or_default().parent, living);
+            self.disown(parent);
         }
-    }
-
-    fn ancestors(&self, id: TaskId) -> impl Iterator<Item = TaskId> {
-        let parent = |id: &TaskId| self.0.get(id)?.parent;
-        std::iter::successors(parent(&id), parent)
     }
 
     /// Takes one child from `parent`, and drops the ended tasks that then link nobody.
@@ -54,6 +55,7 @@ impl Kin {
         if let Some(relative) = self.0.get_mut(&id) {
             relative.ended = true;
             relative.children += 1;
+            self.link_past_ended(id);
             self.disown(Some(id));
         }
     }

@@ -14,7 +14,8 @@ const SHORTEST_RUN: usize = 3;
 /// Undelivered messages that a task is not to hear.
 struct Deafness {
     serials: Range<u64>,
-    input_only: bool,
+    /// Whether it is deaf to the input among them, or to all else.
+    to_input: bool,
 }
 
 #[derive(Default)]
@@ -53,6 +54,7 @@ impl Runtime {
 
     fn start_listening(&mut self, id: StrandId, channel: u32, filter: FilterId, manner: Manner) {
         self.end_wait(id);
+        self.skips.note_listener();
         if filter != FilterId::NONE {
             self.mark_used(Cause::Message { channel, filter, manner });
         }
@@ -163,7 +165,8 @@ impl Runtime {
         let strand = self.strands[id];
         let position = self.strands.task_position(id);
         let has_enough = strand.paused && strand.manner != Manner::KeepsAll && self.listeners.has_kept(id);
-        if has_enough || self.is_bystander(position) || self.is_deaf(position, turn) {
+        let is_untouched = self.is_skipping() && turn.origin == Origin::Input;
+        if has_enough || is_untouched || self.is_bystander(position) || self.is_deaf(position, turn) {
             return false;
         }
         let heard = self.contain(position, |runtime| {
@@ -180,22 +183,29 @@ impl Runtime {
 
     fn is_deaf(&self, position: usize, turn: Turn) -> bool {
         let covers =
-            |deaf: &Deafness| deaf.serials.contains(&turn.serial) && (!deaf.input_only || turn.origin == Origin::Input);
+            |deaf: &Deafness| deaf.serials.contains(&turn.serial) && deaf.to_input == (turn.origin == Origin::Input);
         turn.serial < self.listeners.deaf_until
             && self.listeners.deaf.get(&self.tasks[position].id).is_some_and(|spans| spans.iter().any(covers))
     }
 
-    /// Keeps a task from hearing the messages with these serials, or the input among them.
-    pub(super) fn deafen(&mut self, position: usize, serials: Range<u64>, input_only: bool) {
+    /// Keeps a task from hearing the input among the messages with these serials, or the others.
+    pub(super) fn deafen(&mut self, position: usize, serials: Range<u64>, to_input: bool) {
         let delivered = self.bus.undelivered().start;
         if serials.end > serials.start.max(delivered) {
             let skipping = self.is_in_skip();
             self.listeners.deaf_until = self.listeners.deaf_until.max(serials.end);
             self.tasks[position].flags.set(Flags::NOTED, true);
             let spans = self.listeners.deaf.entry(self.tasks[position].id).or_default();
-            // What a skip has heard is still to be delivered to everyone else.
-            spans.retain(|span| skipping || span.serials.end > delivered);
-            spans.push(Deafness { serials, input_only });
+            match spans.last_mut().filter(|last| {
+                last.to_input == to_input && (last.serials.start..=last.serials.end).contains(&serials.start)
+            }) {
+                Some(last) => last.serials.end = last.serials.end.max(serials.end),
+                None => {
+                    // What a skip has heard is still to be delivered to everyone else.
+                    spans.retain(|span| skipping || span.serials.end > delivered);
+                    spans.push(Deafness { serials, to_input });
+                }
+            }
         }
     }
 

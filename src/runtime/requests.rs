@@ -15,6 +15,8 @@ pub(crate) enum Command {
     Abort(TaskId),
     Change(Target, Change),
     AddToGroup(Group, TaskId),
+    /// Adds a task to the groups that it was spawned in.
+    JoinGroups(TaskId),
     /// Moves the oldest staged message of one type to the bus.
     Post(fn(&mut Staged, &mut Bus, Origin)),
     Skip(TaskId),
@@ -29,6 +31,8 @@ pub(crate) struct Terms {
     pub(crate) after: Vec<TaskId>,
     pub(crate) group: Option<Group>,
     pub(crate) inherits_groups: bool,
+    /// Commands were asked before it, which must not find it in its groups.
+    pub(crate) follows_commands: bool,
 }
 
 impl Terms {
@@ -61,7 +65,8 @@ impl Staged {
 #[derive(Default)]
 pub(crate) struct Queues {
     commands: VecDeque<Command>,
-    /// Apart from the commands, because a task that has not started cannot tell when it was added.
+    /// Apart from the commands, because tasks must be added in the order of their ids. Only its groups
+    /// can tell when a task that has not started was added.
     spawns: VecDeque<(TaskId, Store, Terms)>,
     staged: Staged,
     /// The most requests that have been queued at once: ever, and since the last `shrink`.
@@ -124,7 +129,9 @@ impl Requests {
         let id = self.next_id();
         self.ask(|queues| {
             queues.staged.push(act);
-            queues.spawns.push_back((id, store, terms));
+            let follows_commands = !queues.commands.is_empty();
+            queues.commands.extend(follows_commands.then_some(Command::JoinGroups(id)));
+            queues.spawns.push_back((id, store, Terms { follows_commands, ..terms }));
         });
         id
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use super::{Flags, Runtime};
+use super::{Flags, OnLines, Runtime};
 use crate::bus::{Origin, SHRINK_PERIOD, Turn};
 use crate::id::{Target, TaskId};
 use crate::limits::CAUSED_PER_INSTANT;
@@ -130,7 +130,10 @@ impl Runtime {
     /// Has a task that stopped for a request called again, before any other.
     pub(crate) fn carry_on(&mut self, position: usize) {
         let flags = self.tasks[position].flags;
-        if flags.only(Flags::YIELDED | Flags::FROZEN) == Flags::YIELDED && !self.is_bystander(position) {
+        if flags.only(Flags::YIELDED | Flags::FROZEN) == Flags::YIELDED
+            && !self.is_bystander(position)
+            && !self.line.behind.contains(position)
+        {
             self.line.due.insert(position);
         }
     }
@@ -215,7 +218,7 @@ impl Runtime {
             self.line.pass = Pass::Frame;
             while let Some(position) = self.line.behind.first_from(0) {
                 self.line.behind.remove(position);
-                self.line.due.set(position, self.tasks.is_live(position));
+                self.line.due.insert(position);
             }
         }
         any
@@ -224,6 +227,7 @@ impl Runtime {
     #[inline]
     fn release(&mut self) -> bool {
         let any = !self.strands.first(self.line.released).is_none() || !self.line.recalled.is_empty();
+        let any = any && self.line.allowance > 0;
         if any {
             self.wake_released();
         }

@@ -23,7 +23,7 @@ pub(crate) enum Cause {
     },
     Resource(u32),
     Join(TaskId),
-    SkipSignal,
+    SkipSignal(Manner),
     Claim(u64),
     Bucket(LaneId),
     /// A fork's children have armed their own waits.
@@ -40,7 +40,14 @@ impl Cause {
     /// could hand a thing back and forth for ever at one instant.
     #[inline]
     pub(crate) fn is_wait(&self) -> bool {
-        !matches!(self, Self::Yield | Self::SkipSignal | Self::Claim(_) | Self::Branches { waiting: false, .. })
+        !matches!(
+            self,
+            Self::Yield
+                | Self::SkipSignal(_)
+                | Self::Sleep { manner: Manner::Onlooking, .. }
+                | Self::Claim(_)
+                | Self::Branches { waiting: false, .. }
+        )
     }
 }
 
@@ -56,7 +63,7 @@ pub(super) struct Waits {
     /// Causes that hold a watch or a filter, and that an act made but may never return.
     unused: Vec<Cause>,
     /// Failures that wait for a request to be served before they travel on.
-    held: Map<StrandId, Error>,
+    held: Map<StrandId, (TaskId, Error)>,
     pub(super) scratch: Vec<StrandId>,
 }
 
@@ -125,13 +132,18 @@ impl Runtime {
             Cause::Ticks(count) => self.count_ticks(id, count.into()),
             Cause::Resource(watch) => {
                 self.mark_used(cause);
-                self.skips.note_watch();
+                self.skips.note_hold_up();
                 (self.strands[id].state, self.strands[id].subject) = (State::Watching, watch);
                 self.strands.link(self.watches.waiters(watch), id);
             }
             Cause::Join(task) => self.join(id, task),
-            Cause::SkipSignal => self.strands[id].state = State::SkipSignal,
-            Cause::Claim(ticket) => (self.strands[id].state, self.strands[id].key) = (State::Claiming, ticket),
+            Cause::SkipSignal(manner) => {
+                (self.strands[id].state, self.strands[id].manner) = (State::SkipSignal, manner)
+            }
+            Cause::Claim(ticket) => {
+                self.skips.note_hold_up();
+                (self.strands[id].state, self.strands[id].key) = (State::Claiming, ticket);
+            }
             Cause::Bucket(lane) => self.queue_for_turn(id, lane),
             Cause::Message { .. } | Cause::Branches { .. } | Cause::Yield => {}
         }
@@ -224,9 +236,15 @@ impl Runtime {
 
     /// Records that a strand's act has ended. With a request to serve first, the result is held.
     #[inline(always)]
-    pub(crate) fn conclude(&mut self, strand: &mut StrandId, result: Result<(), Error>, interrupted: bool) -> Rest {
+    pub(crate) fn conclude(
+        &mut self,
+        position: usize,
+        strand: &mut StrandId,
+        result: Result<(), Error>,
+        interrupted: bool,
+    ) -> Rest {
         if interrupted {
-            *strand = self.hold(*strand, result);
+            *strand = self.hold(position, *strand, result);
             self.strands[*strand].state = State::Held;
             return Rest::Yielded;
         }
@@ -237,26 +255,24 @@ impl Runtime {
     /// Keeps an ended act's failure, if any, for `take_held`. Gives the strand's entry.
     #[cold]
     #[must_use]
-    pub(crate) fn hold(&mut self, strand: StrandId, result: Result<(), Error>) -> StrandId {
+    pub(crate) fn hold(&mut self, position: usize, strand: StrandId, result: Result<(), Error>) -> StrandId {
         self.end_wait(strand);
         let strand = self.strands.ensure_early(strand);
         if let Err(error) = result {
-            self.waits.held.insert(strand, error);
+            self.waits.held.insert(strand, (self.tasks[position].id, error));
         }
         strand
     }
 
     #[cold]
     pub(crate) fn take_held(&mut self, id: StrandId) -> Result<(), Error> {
-        self.waits.held.remove(&id).map_or(Ok(()), Err)
+        self.waits.held.remove(&id).map_or(Ok(()), |(_, error)| Err(error))
     }
 
     /// A failure whose tree was cancelled before it could travel up is reported, not lost.
     #[cold]
     pub(crate) fn report_held(&mut self, id: StrandId) {
-        if let Err(error) = self.take_held(id) {
-            self.errors.push(error);
-        }
+        self.errors.extend(self.waits.held.remove(&id).map(|(task, error)| error.ending(task)));
     }
 
     #[inline]

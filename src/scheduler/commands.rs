@@ -7,7 +7,13 @@ use crate::act::Cx;
 use crate::bus::Origin;
 use crate::error::Outcome;
 use crate::id::{Target, TaskId};
-use crate::runtime::{Command, Flags};
+use crate::runtime::{Command, Flags, OnLines, Runtime};
+
+impl<W> OnLines for Scheduler<W> {
+    fn runtime(&mut self) -> &mut Runtime {
+        &mut self.rt
+    }
+}
 
 impl<W: 'static> Scheduler<W> {
     /// Adds the tasks that a remote has asked for, so that the table stays in the order of their ids.
@@ -35,6 +41,7 @@ impl<W: 'static> Scheduler<W> {
                 Command::Abort(id) => self.end_task(id, Outcome::Failed, world),
                 Command::Change(target, change) => self.rt.change(target, change),
                 Command::AddToGroup(group, id) => self.rt.add_to_group(group, id),
+                Command::JoinGroups(id) => self.rt.join_groups(id),
                 Command::Post(post) => {
                     let origin = if self.rt.is_in_tick() { Origin::Act } else { Origin::Outside };
                     self.requests.with_staged(|staged| post(staged, &mut self.rt.bus, origin));
@@ -54,14 +61,6 @@ impl<W: 'static> Scheduler<W> {
             self.rt.carry_on(position);
         }
         !self.is_skip_stopped && self.rt.skipped_outcome().is_none()
-    }
-
-    /// Runs `code` on the timeline of the task at `position`, which during a skip may be the other.
-    fn on_line_of(&mut self, position: usize, code: impl FnOnce(&mut Self)) {
-        let elsewhere = self.rt.is_bystander(position);
-        self.rt.swap_lines_if(elsewhere);
-        code(self);
-        self.rt.swap_lines_if(elsewhere);
     }
 
     pub(super) fn cancel_all(&mut self, target: Target, world: &mut W) {
@@ -93,7 +92,7 @@ impl<W: 'static> Scheduler<W> {
             this.rt.set_visiting(true);
             let cx = &mut Cx::new(&mut this.rt, &this.requests, position);
             match catch_unwind(AssertUnwindSafe(|| this.pools[task.pool].run(task.key, world, cx))) {
-                Ok(step) => this.rt.end_visit(task.strand, step),
+                Ok(step) => this.rt.end_visit(position, task.strand, step),
                 Err(panic) => this.rt.unwound(position, panic),
             }
             this.rt.set_visiting(false);

@@ -30,11 +30,11 @@ impl<W: 'static> Scheduler<W> {
     }
 
     /// A sender that, with its clones, holds at most `capacity` messages between ticks, and then
-    /// reports that it is full.
+    /// reports that it is full. The room is allocated at once.
     ///
     /// # Panics
     ///
-    /// If `capacity` is zero.
+    /// If `capacity` is zero, or too large to allocate.
     pub fn bounded_sender<E: Clone + Send + 'static>(&mut self, capacity: usize) -> Sender<E> {
         assert!(capacity > 0, "a sender with no room could never send");
         self.rt.ports.sender(Some(capacity))

@@ -11,8 +11,6 @@ use std::fmt;
 use std::rc::Rc;
 use std::time::Duration;
 
-pub use skip::{SkipReport, Skipped};
-
 use crate::act::{Act, Pools, Remote, Walk};
 use crate::id::{Group, Target, TaskId};
 use crate::runtime::{Change, Requests, Runtime, Task, Terms};

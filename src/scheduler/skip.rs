@@ -5,50 +5,18 @@ use std::time::Duration;
 use super::Scheduler;
 use crate::act::Walk;
 use crate::bus::Origin;
-use crate::error::{Outcome, TickError};
-use crate::id::{Name, TaskId};
+use crate::error::TickError;
+use crate::id::TaskId;
 use crate::limits::{NESTED_SKIPS, SKIPPED_TIME};
-use crate::runtime::{Flags, Obstacle};
+use crate::runtime::{Flags, Obstacle, SkipReport, Skipped};
 
 pub(super) const DEFAULT_STEP: Duration = Duration::from_nanos(16_666_667);
-
-/// How far a skip came.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Skipped {
-    /// The task ended in this way.
-    Ended(Outcome),
-    /// The task had ended before.
-    Gone,
-    /// It reached an act that [`stops_skip`](crate::ActExt::stops_skip). The task plays on from there.
-    Stopped,
-    /// Only the outside can move the task on. It plays normally meanwhile, and the skip goes on by
-    /// itself when that wait ends.
-    Waiting {
-        /// The names of the steps around the wait, outermost first.
-        path: Vec<Name>,
-        /// The pending resource, if that is what it waits for.
-        resource: Option<Name>,
-    },
-    /// It passed over [`SKIPPED_TIME`], or met [`CAUSED_PER_INSTANT`](crate::limits::CAUSED_PER_INSTANT),
-    /// and the task has not ended. The task plays on from there.
-    GaveUp,
-}
-
-/// The message that a scheduler posts after a skip which an act or a remote asked for, or which went
-/// on by itself.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SkipReport {
-    /// The task that was skipped.
-    pub task: TaskId,
-    /// How far the skip came.
-    pub skipped: Skipped,
-}
 
 /// Skipping.
 impl<W: 'static> Scheduler<W> {
     /// Plays a task to its end now, with the tasks that it spawned, as if the player had watched and
-    /// touched nothing. No other task's clock moves. A paused task is skipped too.
+    /// touched nothing. No other task's clock moves. A paused task is skipped too. What remotes have
+    /// asked for is served first.
     ///
     /// ```
     /// use cuetree::prelude::*;
@@ -74,8 +42,8 @@ impl<W: 'static> Scheduler<W> {
     ///
     /// If an act does, as for [`tick`](Self::tick).
     pub fn skip(&mut self, id: TaskId, world: &mut W) -> Result<Skipped, TickError> {
-        self.admit_asked();
-        let skipped = self.skip_now(id, None, world);
+        self.serve(world, None);
+        let (skipped, _) = self.skip_now(id, false, None, world);
         self.skip_later_ones(world);
         self.report().map(|()| skipped)
     }
@@ -83,6 +51,11 @@ impl<W: 'static> Scheduler<W> {
     /// Whether a skip of this task is [waiting](Skipped::Waiting).
     pub fn is_skip_waiting(&self, id: TaskId) -> bool {
         self.rt.is_skip_waiting(id)
+    }
+
+    /// Calls off a skip that is [waiting](Skipped::Waiting). It reports that it has stopped.
+    pub fn cancel_skip(&mut self, id: TaskId) {
+        self.rt.end_waiting_skips(Skipped::Stopped, |family| family[0] == id);
     }
 
     /// Sets the length of the ticks that a skip uses while an act is busy. The default is 1/60 s.
@@ -97,7 +70,7 @@ impl<W: 'static> Scheduler<W> {
 
     pub(super) fn skip_as_asked(&mut self, id: TaskId, caller: Option<usize>, world: &mut W) {
         if !self.rt.is_in_skip() {
-            self.skip_and_tell(id, caller, world);
+            self.skip_and_tell(id, false, caller, world);
             self.skip_later_ones(world);
         } else if self.rt.skipped_task() != Some(id) && !self.later_skips.contains(&id) {
             self.later_skips.push_back(id);
@@ -107,7 +80,7 @@ impl<W: 'static> Scheduler<W> {
     pub(super) fn skip_later_ones(&mut self, world: &mut W) {
         for _ in 0..NESTED_SKIPS {
             let Some(id) = self.later_skips.pop_front() else { return };
-            self.skip_and_tell(id, None, world);
+            self.skip_and_tell(id, false, None, world);
         }
     }
 
@@ -117,7 +90,8 @@ impl<W: 'static> Scheduler<W> {
         if !self.rt.is_in_skip() {
             for (id, tasks) in self.rt.unblocked_skips() {
                 if self.rt.is_skip_waiting(id) && self.can_any_move(&tasks) {
-                    self.skip_as_asked(id, caller, world);
+                    self.skip_and_tell(id, true, caller, world);
+                    self.skip_later_ones(world);
                 }
             }
         }
@@ -135,26 +109,37 @@ impl<W: 'static> Scheduler<W> {
         })
     }
 
-    fn skip_and_tell(&mut self, task: TaskId, caller: Option<usize>, world: &mut W) {
-        let skipped = self.skip_now(task, caller, world);
-        self.rt.bus.post(SkipReport { task, skipped }, Origin::Act);
+    fn skip_and_tell(&mut self, task: TaskId, goes_on_by_itself: bool, caller: Option<usize>, world: &mut W) {
+        if let (skipped, true) = self.skip_now(task, goes_on_by_itself, caller, world) {
+            self.rt.bus.post(SkipReport { task, skipped }, Origin::Act);
+        }
     }
 
-    fn skip_now(&mut self, id: TaskId, caller: Option<usize>, world: &mut W) -> Skipped {
+    /// Gives how far the skip came, and whether that is news.
+    fn skip_now(
+        &mut self,
+        id: TaskId,
+        goes_on_by_itself: bool,
+        caller: Option<usize>,
+        world: &mut W,
+    ) -> (Skipped, bool) {
         if self.rt.tasks.position(id).is_none() {
-            return Skipped::Gone;
+            return (Skipped::Gone, true);
+        }
+        if !goes_on_by_itself && self.rt.refuses_skip(id) {
+            return (Skipped::Stopped, true);
         }
         let asked_after = self.requests.set_aside();
-        self.rt.begin_skip(id);
+        self.rt.begin_skip(id, goes_on_by_itself);
         if let Some(position) = caller {
             self.rt.carry_on(position);
         }
         let skipped = self.play_skip(id, world);
         self.is_skip_stopped = false;
-        self.rt.end_skip(matches!(skipped, Skipped::Waiting { .. }));
+        let is_news = self.rt.end_skip(&skipped);
         self.admit(None);
         self.requests.restore(asked_after);
-        skipped
+        (skipped, is_news)
     }
 
     fn play_skip(&mut self, id: TaskId, world: &mut W) -> Skipped {
@@ -168,7 +153,7 @@ impl<W: 'static> Scheduler<W> {
                     return Skipped::GaveUp;
                 }
             }
-            if let Some(obstacle) = self.rt.blocking_resource() {
+            if let Some(obstacle) = self.rt.skip_hold_up() {
                 return self.waiting(obstacle);
             }
             if self.rt.is_in_tick() && self.rt.next_instant() {

@@ -73,20 +73,24 @@ pub trait IndexSet: Clone + Debug + Default + 'static {
         if is_member { self.insert(index) } else { self.remove(index) }
     }
 
+    /// The number and bits of each word from `word` on, but perhaps not of the empty ones.
+    fn words_from(&self, word: usize) -> impl Iterator<Item = (usize, u64)>;
+
     /// Hands over the members in `range`, lowest first, until `each` breaks.
     #[expect(clippy::redundant_closure, reason = "a call through `&mut each` is not inlined")]
     #[inline(always)]
     fn try_each<B>(&self, range: Range<usize>, mut each: impl FnMut(usize) -> ControlFlow<B>) -> ControlFlow<B> {
-        let mut from = range.start;
-        while from < range.end
-            && let Some(first) = self.first_from(from).filter(|&first| first < range.end)
-        {
-            let base = first / WORD * WORD;
-            from = range.end.min(base + WORD);
-            let members = self.word(base) >> (first - base) << (first - base);
+        let (mut words, last) = (self.words_from(range.start / WORD), range.end / WORD);
+        while let Some((word, mut members)) = words.next().filter(|&(word, _)| word <= last) {
+            if word == range.start / WORD {
+                members &= u64::MAX << (range.start % WORD);
+            }
+            if word == last {
+                members &= !(u64::MAX << (range.end % WORD));
+            }
             try_each_bit(
-                base,
-                members & u64::MAX >> (base + WORD - from),
+                word * WORD,
+                members,
                 #[inline(always)]
                 |index| each(index),
             )?;
@@ -137,6 +141,10 @@ impl IndexSet for u16 {
     #[inline]
     fn is_empty(&self) -> bool {
         *self == 0
+    }
+
+    fn words_from(&self, word: usize) -> impl Iterator<Item = (usize, u64)> {
+        (word == 0).then_some((0, self.word(0))).into_iter()
     }
 
     #[inline]
@@ -209,18 +217,15 @@ impl<S: Words> WideSet<S> {
 
     /// Whether it has exactly `count` members.
     pub(crate) fn holds_only(&self, count: usize) -> bool {
-        let words = std::iter::successors(self.next_filled(self.floor), |word| self.next_filled(word + 1));
-        words.take(self.filled).map(|word| self.words[word].count_ones() as usize).sum::<usize>() == count
+        let words = self.words_from(self.floor).take(self.filled);
+        words.map(|(_, members)| members.count_ones() as usize).sum::<usize>() == count
     }
 
     /// Adds every member of `other`.
     #[inline]
     pub(crate) fn insert_all(&mut self, other: &Self) {
-        let mut word = other.floor;
-        for _ in 0..other.filled {
-            let Some(filled) = other.next_filled(word) else { return };
-            self.insert_word(filled * WORD, other.words[filled]);
-            word = filled + 1;
+        for (word, members) in other.words_from(other.floor).take(other.filled) {
+            self.insert_word(word * WORD, members);
         }
     }
 }
@@ -286,6 +291,21 @@ impl<S: Words> IndexSet for WideSet<S> {
     #[inline]
     fn is_empty(&self) -> bool {
         self.filled == 0
+    }
+
+    #[inline(always)]
+    fn words_from(&self, word: usize) -> impl Iterator<Item = (usize, u64)> {
+        let (words, summary, mut group) = (&*self.words, &*self.summary, word / WORD);
+        let mut filled = summary.get(group).map_or(0, |filled| filled & u64::MAX << (word % WORD));
+        std::iter::from_fn(move || {
+            while filled == 0 {
+                group += 1;
+                filled = *summary.get(group)?;
+            }
+            let word = group * WORD + filled.trailing_zeros() as usize;
+            filled &= filled - 1;
+            Some((word, words[word]))
+        })
     }
 }
 

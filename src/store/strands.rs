@@ -110,10 +110,14 @@ pub(crate) enum Manner {
     Plain,
     /// A timer that fires after all else at its instant.
     Last,
+    /// The same, of an act that only looks on, so it does not make a loop's round one that suspended.
+    Onlooking,
     /// A timer of a busy act, which `Continue` leaves set.
     Alarm,
     /// A listener that keeps every message in a pause.
     KeepsAll,
+    /// A wait for a skip, by an act that lets none pass.
+    StopsSkip,
 }
 
 impl Strand {

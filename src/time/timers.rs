@@ -113,7 +113,7 @@ impl Timers {
             self.next_deadline(strands, now)?;
             let entry @ Reverse((_, id)) = self.peek()?;
             self.discard(entry);
-            if strands[id].manner != Manner::Last {
+            if !matches!(strands[id].manner, Manner::Last | Manner::Onlooking) {
                 strands[id].state = State::Idle;
                 return Some(id);
             }

@@ -207,3 +207,14 @@ fn dropping_a_scheduler_drops_its_acts_without_cleanup() {
     assert!(stage.world.log.is_empty());
     assert_eq!(std::rc::Rc::strong_count(&capture), 1);
 }
+
+#[test]
+fn a_failure_that_a_cancel_overtakes_keeps_its_task_and_path() {
+    let leaf = |_: &mut World, cx: &mut Cx<World>| {
+        cx.cancel(cx.id());
+        cx.fail("boom")
+    };
+    let (mut stage, id) = Stage::with(seq((leaf.named("inner"),)).named("outer"));
+    let error = stage.failure(0);
+    assert_eq!((error.to_string().as_str(), error.task()), ("outer > inner: boom", Some(id)));
+}

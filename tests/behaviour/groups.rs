@@ -128,3 +128,44 @@ fn a_task_spawned_by_a_cleanup_of_a_cancelled_group_runs() {
     stage.cancel(BOSS);
     assert_eq!(stage.tick(0), "explosion@0");
 }
+
+#[test]
+fn a_task_spawned_after_its_groups_cancel_lives() {
+    let group = Group::of("entity", 1);
+    let mut stage = Stage::new();
+    stage.scheduler.spawn_in(group, after(5, "old"));
+    let remote = stage.scheduler.remote();
+    remote.cancel(group);
+    remote.spawn_in(group, after(5, "new"));
+    assert_eq!(stage.tick(5), "new@5");
+
+    // A member replaces itself, and its heir is a member too.
+    let heir = seq((note("heir"), after(5, "late")));
+    stage.scheduler.spawn_in(
+        group,
+        call_cx(move |_: &mut World, cx| {
+            cx.cancel(group);
+            cx.spawn(heir);
+        }),
+    );
+    assert_eq!(stage.tick(0), "heir@5");
+    stage.cancel(group);
+    assert!(stage.scheduler.is_empty());
+}
+
+#[test]
+fn a_child_inherits_a_group_that_its_spawner_has_just_asked_to_join() {
+    let group = Group::named("late");
+    let (mut stage, _) = Stage::with(call_cx(move |_: &mut World, cx| {
+        cx.add_to_group(group, cx.id());
+        cx.spawn(never());
+    }));
+    stage.tick(0);
+    stage.cancel(group);
+    assert!(stage.scheduler.is_empty());
+}
+
+#[test]
+fn owner_zero_is_not_the_named_group() {
+    assert_ne!(Group::of("enemy", 0), Group::named("enemy"));
+}

@@ -158,3 +158,20 @@ fn a_loop_that_spawns_and_joins_for_ever_lets_the_tick_end() {
     stage.tick(1);
     assert!(stage.scheduler.is_alive(id));
 }
+
+#[test]
+fn a_sleeping_loop_fails_at_the_end_of_time() {
+    let (mut stage, _) = Stage::with(|_: &mut World, cx: &mut Cx<World>| cx.sleep(Duration::from_secs(86_400)));
+    let failed = stage.try_tick(Duration::MAX).unwrap_err();
+    assert!(matches!(failed.errors()[0].downcast_ref(), Some(Fault::RunawayTimers)));
+}
+
+#[test]
+fn spawns_that_are_cancelled_before_they_start_count_too() {
+    let mut stage = Stage::new();
+    let remote = stage.scheduler.remote();
+    let round = |&id: &TaskId| para((join(id), call_cx(move |_: &mut World, cx| cx.cancel(id)), count()));
+    stage.spawn(forever(with(move |_| remote.spawn(never()), round)));
+    stage.tick(0);
+    assert_eq!(stage.world.count, cuetree::limits::CAUSED_PER_INSTANT);
+}

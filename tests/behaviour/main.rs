@@ -19,6 +19,7 @@ mod panics;
 mod pausing;
 mod progress;
 mod resources;
+mod skip_edges;
 mod skip_limits;
 mod skipping;
 mod spawning;

@@ -111,3 +111,15 @@ fn a_paused_task_keeps_its_progress() {
 fn a_weight_that_is_not_a_number_is_refused() {
     Stage::with(never().weight(f64::NAN));
 }
+
+#[test]
+fn reporting_does_not_change_a_loops_pace() {
+    let mut is_second = true;
+    let two_ticks = move |_: &mut World, _: &mut Cx<World>| {
+        is_second ^= true;
+        if is_second { Step::Done } else { Step::Continue }
+    };
+    let (mut stage, _) = Stage::with(forever(seq((two_ticks.report_progress(|_, _| {}), count()))));
+    stage.ticks(10, 10);
+    assert_eq!(stage.world.count, 5);
+}

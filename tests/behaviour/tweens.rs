@@ -195,3 +195,10 @@ fn stagger_starts_each_act_a_gap_after_the_one_before() {
     assert_eq!(story(lamps(0, 2)), "0@10 1@10 all:Done@10");
     assert_eq!(story(lamps(3, 0)), "all:Done@0");
 }
+
+#[test]
+fn on_a_timeline_what_ends_goes_before_what_starts() {
+    let (mut stage, _) = Stage::with(timeline().at(ms(100), slide(0.0, 100)).at(ms(0), slide(100.0, 100)));
+    stage.ticks(2, 75);
+    assert_eq!(stage.world.x, 50.0);
+}
