@@ -1,0 +1,88 @@
+//! Clearing a patch of the map around a contradiction that ruling out the last pick did not cure.
+//!
+//! The constants were chosen with `wfc-peers`, on Castle and Summer, with and without wrap.
+
+use super::wave::Width;
+use super::{Phase, Search, links_of};
+use crate::{CellId, Direction, bits};
+
+/// The cells in a patch where there has been no trouble before.
+const FIRST_SIZE: usize = 128;
+/// The cells nearest to a contradiction that are heated by its repair. If the whole of a large patch
+/// were, each small trouble in refilling it would clear a larger one, and the map would never finish.
+const HEATED_CELLS: usize = 64;
+/// How much heat doubles a patch.
+const HEAT_PER_DOUBLING: u8 = 2;
+/// The heat from which every other repair looks for a corridor to dig.
+const CORRIDOR_HEAT: u8 = 3;
+
+#[derive(Clone)]
+pub(super) struct Patch {
+    /// Those that it starts from, and then the others, nearest first.
+    pub(super) cells: Vec<CellId>,
+    cleared: usize,
+    /// How many cells it may grow to.
+    pub(super) size: usize,
+    /// Whether it stopped short of some cell that bears on it.
+    has_rim: bool,
+}
+
+impl Patch {
+    pub(super) fn with_capacity(cells: usize) -> Self {
+        Self { cells: Vec::with_capacity(cells), cleared: 0, size: 0, has_rim: false }
+    }
+}
+
+impl<D: Direction> Search<D> {
+    pub(super) fn begin_repair(&mut self, around: CellId) -> Phase {
+        self.effort.repairs += 1;
+        self.wave.forget_losses(false);
+        let marks = &mut self.wave.marks[around.index()];
+        marks.in_patch = true;
+        self.patch.cells.push(around);
+        (self.patch.cleared, self.patch.has_rim) = (0, false);
+        let cells = self.problem.grid.cell_count();
+        self.patch.size = (0..marks.heat / HEAT_PER_DOUBLING).fold(FIRST_SIZE, |size, _| (size * 2).min(cells));
+        if marks.heat >= CORRIDOR_HEAT && marks.heat % 2 == 1 { self.begin_scouting(around) } else { Phase::Clear }
+    }
+
+    /// Nothing spreads through a cell that never had a choice, unless a rule looks across it.
+    pub(super) fn is_wall(&self, width: impl Width, cell: CellId) -> bool {
+        !self.problem.tiles.has_rules() && bits::only(width.of(&self.start_sets, cell.index())).is_some()
+    }
+
+    /// Gives the patch's next cell back the tiles that it had at the start.
+    pub(super) fn clear(&mut self, width: impl Width) -> Phase {
+        let Some(&cell) = self.patch.cells.get(self.patch.cleared) else {
+            self.history.begin_again(self.patch.cells[0], !self.patch.has_rim);
+            return Phase::Unmark;
+        };
+        width.of_mut(&mut self.wave.sets, cell.index()).copy_from_slice(width.of(&self.start_sets, cell.index()));
+        self.wave.enqueue(cell);
+        let heat = &mut self.wave.marks[cell.index()].heat;
+        *heat = heat.saturating_add(u8::from(self.patch.cleared < HEATED_CELLS));
+        self.patch.cleared += 1;
+
+        for neighbor in links_of::<D>(&self.links, cell).iter().filter_map(|link| link.get()) {
+            if self.wave.marks[neighbor.index()].in_patch || self.is_wall(width, neighbor) {
+                continue;
+            }
+            if self.patch.cells.len() < self.patch.size {
+                self.wave.marks[neighbor.index()].in_patch = true;
+                self.patch.cells.push(neighbor);
+            } else {
+                self.patch.has_rim = true;
+                self.wave.enqueue(neighbor);
+            }
+        }
+        Phase::Clear
+    }
+
+    pub(super) fn unmark(&mut self) -> Phase {
+        let Some(cell) = self.patch.cells.pop() else { return Phase::Propagate };
+        let marks = &mut self.wave.marks[cell.index()];
+        marks.in_patch = false;
+        marks.urgent |= !self.patch.has_rim;
+        Phase::Unmark
+    }
+}

@@ -1,0 +1,95 @@
+//! Why an XML tile set cannot be read.
+
+use std::fmt;
+
+use crate::TileError;
+use crate::limits::MAX_XML_BYTES;
+
+/// Why an XML tile set cannot be read, and where.
+#[derive(Debug)]
+pub struct XmlError {
+    pub(super) line: Option<u32>,
+    pub(super) fault: XmlFault,
+}
+
+impl XmlError {
+    /// The line, counted from 1, unless the fault is with the file as a whole.
+    pub fn line(&self) -> Option<u32> {
+        self.line
+    }
+
+    /// What is wrong.
+    pub fn fault(&self) -> &XmlFault {
+        &self.fault
+    }
+}
+
+impl From<XmlFault> for XmlError {
+    fn from(fault: XmlFault) -> Self {
+        Self { line: None, fault }
+    }
+}
+
+impl fmt::Display for XmlError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "line {line}: {}", self.fault),
+            None => self.fault.fmt(f),
+        }
+    }
+}
+
+impl std::error::Error for XmlError {}
+
+/// What is wrong with an XML tile set.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what the fields are")]
+pub enum XmlFault {
+    /// Reading failed.
+    #[error("the tile set cannot be read: {0}")]
+    Io(std::io::Error),
+    /// It is longer than [`MAX_XML_BYTES`].
+    #[error("the tile set is longer than the limit of {MAX_XML_BYTES} bytes")]
+    TooLong,
+    /// It is neither UTF-8, nor UTF-16 with a byte order mark.
+    #[error("this is not UTF-8 text; save the file as UTF-8")]
+    Encoding,
+    /// It is not well-formed XML.
+    #[error("this is not well-formed XML: {0}")]
+    Syntax(String),
+    /// An element is where the format has no such element.
+    #[error("<{found}> does not belong here; expected {expected}")]
+    UnexpectedElement { found: String, expected: String },
+    /// An element lacks an attribute that it needs.
+    #[error("{element} needs a `{attribute}` attribute")]
+    MissingAttribute { element: String, attribute: &'static str },
+    /// A tile has an attribute that the format does not have.
+    #[error("tile `{tile}` has the attribute `{found}`; a tile has only `name`, `symmetry` and `weight`")]
+    UnknownAttribute { tile: String, found: String },
+    /// A tile's name could not be told from the text around it, in a reference or a printed map.
+    #[error("the tile name `{tile}` is empty, or has a space or a comma in it")]
+    BadName { tile: String },
+    /// A symmetry is not one of the six letters.
+    #[error("tile `{tile}` has the symmetry `{found}`; use X, I, \\, T, L or F")]
+    BadSymmetry { tile: String, found: String },
+    /// A weight is not a number.
+    #[error("tile `{tile}` has the weight `{found}`; write a number such as 0.5")]
+    BadWeight { tile: String, found: String },
+    /// A reference is not `name` or `name k`.
+    #[error("`{found}` does not refer to a tile; write its name, and perhaps a number from 0 to 7")]
+    BadReference { found: String },
+    /// A neighbour or a subset names a tile that is not in `<tiles>`.
+    #[error("there is no tile `{tile}` in <tiles>")]
+    UnknownTile { tile: String },
+    /// The subset that was asked for is not there.
+    #[error("there is no subset `{name}`; the file has {}", list(known))]
+    UnknownSubset { name: String, known: Vec<String> },
+    /// The tiles do not make a set.
+    #[error(transparent)]
+    Tile(TileError),
+}
+
+fn list(names: &[String]) -> String {
+    if names.is_empty() { "none".to_owned() } else { format!("`{}`", names.join("`, `")) }
+}
