@@ -1,0 +1,64 @@
+//! How far the act overruns its budget.
+//!
+//! A tick also lasts as long as the system keeps the thread off its core. So each map is made several times,
+//! and the target is on the median of each run's longest tick. The longest tick of all is shown too.
+
+use std::path::Path;
+use std::time::Instant;
+
+use cuetree::prelude::*;
+use cuetree_wfc::generate;
+
+use crate::workload::Workload;
+use crate::{Result, Targets, median, print_heading};
+
+const SETS: [&str; 4] = ["Knots Standard", "Circuit Turnless", "Castle", "Summer"];
+const SIDE: u32 = 512;
+const RUNS: u64 = 7;
+const BUDGET: Duration = Duration::from_millis(2);
+const TARGET_MS: f64 = 2.2;
+
+/// The length of each tick. The first includes making the grid, the problem and the act.
+fn ticks(workload: &Workload, seed: u64) -> Result<Vec<f64>> {
+    let (mut scheduler, mut lengths) = (Scheduler::new(), Vec::with_capacity(4096));
+    let mut began = Instant::now();
+    let (act, level) = generate("level", &workload.problem()?, seed);
+    scheduler.spawn(act.in_bucket(&Bucket::time("loading", BUDGET)));
+    while !scheduler.is_empty() {
+        scheduler.tick(&mut (), Duration::from_millis(16))?;
+        lengths.push(std::mem::replace(&mut began, Instant::now()).elapsed().as_secs_f64() * 1e3);
+    }
+    workload.check("the act", level.get().ok_or("the act ended without a map")?.tiles())?;
+    Ok(lengths)
+}
+
+pub fn measure(folder: &Path, targets: &mut Targets) -> Result<()> {
+    print_heading(&[
+        "Workload",
+        "Ticks",
+        "First ms",
+        "Last ms",
+        "A run's longest ms",
+        "Longest of all ms",
+        "Over 2.2 ms",
+    ]);
+    for name in SETS {
+        let workload = Workload::load(folder, name, SIDE, false)?;
+        let runs = (0..RUNS).map(|seed| ticks(&workload, seed)).collect::<Result<Vec<_>>>()?;
+        let typical = |figure: fn(&[f64]) -> f64| median(runs.iter().map(|run| figure(run)).collect());
+        let longest = |ticks: &[f64]| ticks.iter().copied().fold(0.0, f64::max);
+        let all = runs.concat();
+        println!(
+            "| {workload} | {} | {:.2} | {:.2} | {:.2}, {} | {:.2} | {} of {} |",
+            typical(|run| run.len() as f64),
+            typical(|run| run[0]),
+            typical(|run| run[run.len() - 1]),
+            typical(longest),
+            targets.judge(typical(longest) <= TARGET_MS),
+            longest(&all),
+            all.iter().filter(|&&tick| tick > TARGET_MS).count(),
+            all.len(),
+        );
+    }
+    Ok(())
+}

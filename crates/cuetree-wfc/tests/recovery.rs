@@ -1,0 +1,135 @@
+//! Hard problems finish, at a cost in step with their size, and impossible ones are proved so.
+
+mod common;
+
+use common::{assert_legal, colours, dominoes, loops, square_problem};
+use cuetree_wfc::{CellId, Direction, Grid, Problem, SolveError, Square, TileId, TileSet, Wrap};
+
+fn is_impossible<D: Direction>(problem: &Problem<D>, seed: u64) -> bool {
+    matches!(problem.solve(seed), Err(SolveError::Impossible { .. }))
+}
+
+#[test]
+fn a_hard_set_finishes_for_every_seed_and_keeps_its_presets() {
+    let (tiles, mut repairs) = (loops(), 0);
+    let mut problem = square_problem(&tiles, 32, Wrap::ALL);
+    let (road, grass) = (tiles.id("road", 0).unwrap(), tiles.id("grass", 0).unwrap());
+    let presets = || (0..32 * 32).step_by(101).map(CellId);
+    presets().for_each(|cell| problem.preset(cell, road).unwrap());
+    (0..32).for_each(|x| problem.ban(CellId(64 + x), grass).unwrap());
+    for seed in 0..30 {
+        let map = problem.solve(seed).unwrap();
+        assert_legal(&map);
+        assert!(presets().all(|cell| map[cell] == road) && !map.tiles()[64..96].contains(&grass));
+        repairs += map.effort().repairs;
+    }
+    assert!(repairs > 100, "only {repairs} repairs, so the set is not hard");
+}
+
+/// With wrap, the last holes are far apart and have no border to lose a spare road to.
+#[test]
+fn ten_times_the_cells_take_about_ten_times_the_steps() {
+    let steps_per_cell = |side: u32, seeds: u64| {
+        let problem = square_problem(&loops(), side, Wrap::ALL);
+        (0..seeds).map(|seed| problem.solve(seed).unwrap().effort().steps).sum::<u64>() / seeds / u64::from(side * side)
+    };
+    let (small, large) = (steps_per_cell(64, 8), steps_per_cell(202, 2));
+    assert!(large <= small * 3 / 2, "{small} steps a cell, and then {large}");
+}
+
+#[test]
+fn an_odd_chequerboard_cannot_wrap() {
+    assert!(is_impossible(&square_problem(&colours(2), 51, Wrap::ALL), 0));
+    assert_legal(&square_problem(&colours(2), 50, Wrap::ALL).solve(0).unwrap());
+}
+
+/// A room of `width` by 5 cells that dominoes must cover, walled off in a larger map.
+fn walled_room(width: u32) -> Problem<Square> {
+    let tiles = dominoes();
+    let (mut problem, rock) = (square_problem(&tiles, 40, Wrap::NONE), tiles.id("rock", 0).unwrap());
+    for (x, y) in (0..width + 2).flat_map(|x| (0..7).map(move |y| (x, y))) {
+        let cell = problem.grid().cell_at([20 + x, 20 + y, 0]).unwrap();
+        let is_inside = (1..=width).contains(&x) && (1..=5).contains(&y);
+        if is_inside { problem.ban(cell, rock) } else { problem.preset(cell, rock) }.unwrap();
+    }
+    problem
+}
+
+#[test]
+fn one_impossible_room_is_found_out_in_a_large_map() {
+    for seed in 0..5 {
+        assert!(is_impossible(&walled_room(5), seed));
+        assert_legal(&walled_room(6).solve(seed).unwrap());
+    }
+}
+
+#[test]
+fn a_small_knot_that_is_joined_to_everything_is_found_out_too() {
+    // Four cells that all touch need four colours. The rest of the grid is easy.
+    let mut grid = Grid::square(30, 30, Wrap::NONE).unwrap();
+    let [a, b, c, d] = [(); 4].map(|()| grid.add_cell().unwrap());
+    let (east, south) = (Square::East, Square::South);
+    for (from, direction, to) in [(a, east, b), (b, east, c), (c, east, d), (d, east, a), (a, south, c), (b, south, d)]
+    {
+        grid.connect(from, direction, to).unwrap();
+    }
+    grid.connect(c, south, CellId(15)).unwrap();
+    for seed in 0..5 {
+        assert!(is_impossible(&Problem::new(&grid, &colours(3)).unwrap(), seed));
+        assert_legal(&Problem::new(&grid, &colours(4)).unwrap().solve(seed).unwrap());
+    }
+}
+
+#[test]
+fn a_proof_that_is_out_of_reach_spends_the_effort_limit() {
+    let tiles = dominoes();
+    let mut problem = square_problem(&tiles, 15, Wrap::ALL);
+    problem.grid().cells().for_each(|cell| problem.ban(cell, tiles.id("rock", 0).unwrap()).unwrap());
+    problem.set_effort_limit(200_000);
+    assert_eq!(problem.solve(0).unwrap_err(), SolveError::EffortSpent { limit: 200_000 });
+}
+
+const ON: TileId = TileId(1);
+
+/// Every cell must have exactly `wanted` neighbours that are on, which no list of pairs can say.
+fn counting(wanted: usize) -> TileSet<Square> {
+    let rule = TileSet::from_rule(["off", "on"], move |_, around| {
+        let surely = around.neighbors().filter(|(_, tiles)| tiles.only() == Some(ON)).count();
+        let perhaps = around.neighbors().filter(|(_, tiles)| tiles.contains(ON)).count();
+        (surely..=perhaps).contains(&wanted)
+    });
+    rule.unwrap()
+}
+
+#[test]
+fn a_rule_is_obeyed_or_shown_to_be_impossible() {
+    for seed in 0..5 {
+        let map = square_problem(&counting(2), 8, Wrap::ALL).solve(seed).unwrap();
+        let count = |cell| map.grid().edges_from(cell).filter(|edge| map[edge.to] == ON).count();
+        assert!(map.grid().cells().all(|cell| count(cell) == 2), "{map}");
+        // Each cell that is on is counted four times, and 25 is no multiple of four.
+        assert!(is_impossible(&square_problem(&counting(1), 5, Wrap::ALL), seed));
+    }
+}
+
+#[test]
+fn a_rule_sees_its_cell_and_adds_to_the_pairs() {
+    let tiles = colours::<Square>(3).with_rule(|tile, around| around.toward(Square::North).is_some() || tile != ON);
+    let map =
+        square_problem(&tiles.with_rule(|tile, around| around.cell().0 != 17 || tile == ON), 8, Wrap::NONE).solve(0);
+    let map = map.unwrap();
+    assert_legal(&map);
+    assert!(!map.tiles()[..8].contains(&ON) && map[CellId(17)] == ON);
+}
+
+#[test]
+fn a_rule_that_refuses_too_soon_still_gets_only_legal_maps() {
+    // It objects to any tile beside a neighbour that has exactly two left, though that would pass in time.
+    let tiles =
+        loops().with_rule(|tile, around| tile.0 % 5 != 0 || around.neighbors().all(|(_, tiles)| tiles.count() != 2));
+    let mut problem = square_problem(&tiles, 14, Wrap::ALL);
+    problem.set_effort_limit(30_000);
+    let maps: Vec<_> = (0..8).filter_map(|seed| problem.solve(seed).ok()).collect();
+    maps.iter().for_each(assert_legal);
+    assert!(maps.iter().any(|map| map.effort().repairs > 0));
+}
