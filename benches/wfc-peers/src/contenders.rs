@@ -4,6 +4,7 @@
 //! the map. `wfc` keeps its buffers between attempts; the other two allocate theirs each time.
 
 use std::num::NonZeroU32;
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -28,10 +29,16 @@ use crate::workload::Workload;
 /// Gives the map for a seed, or `None` if the solver gave up.
 type Solve = Box<dyn FnMut(u64) -> Option<Vec<TileId>>>;
 
+/// A peer gets no new attempt at a workload on which it has spent this long. One of `ghx_proc_gen`'s at 256²
+/// takes longer.
+const PEER_MILLISECONDS: f64 = 3_000.0;
+
 pub struct Contender {
     pub name: &'static str,
     workload: Workload,
     solve: Solve,
+    /// How long it may yet spend on this workload.
+    milliseconds_left: f64,
 }
 
 pub struct Attempt {
@@ -42,7 +49,7 @@ pub struct Attempt {
 impl Contender {
     /// Ours first. `ghx_proc_gen` runs with each of its two useful heuristics.
     pub fn all(workload: &Workload) -> Result<Vec<Self>> {
-        let peer = |name, solve| Self { name, workload: workload.clone(), solve };
+        let peer = |name, solve| Self { name, workload: workload.clone(), solve, milliseconds_left: PEER_MILLISECONDS };
         Ok(vec![
             Self::ours(workload)?,
             peer("wfc", wfc_peer(workload)),
@@ -54,14 +61,25 @@ impl Contender {
     pub fn ours(workload: &Workload) -> Result<Self> {
         let problem = workload.problem()?;
         let solve = move |seed| Some(problem.solve(seed).ok()?.tiles().to_vec());
-        Ok(Self { name: "cuetree-wfc", workload: workload.clone(), solve: Box::new(solve) })
+        Ok(Self {
+            name: "cuetree-wfc",
+            workload: workload.clone(),
+            solve: Box::new(solve),
+            milliseconds_left: f64::INFINITY,
+        })
+    }
+
+    /// An attempt at each seed, as far as its time goes.
+    pub fn attempts(&mut self, seeds: Range<u64>) -> Result<Vec<Attempt>> {
+        seeds.map_while(|seed| (self.milliseconds_left > 0.0).then(|| self.attempt(seed))).collect()
     }
 
     /// Times one attempt, and checks its map.
-    pub fn attempt(&mut self, seed: u64) -> Result<Attempt> {
+    fn attempt(&mut self, seed: u64) -> Result<Attempt> {
         let began = Instant::now();
         let map = (self.solve)(seed);
         let milliseconds = began.elapsed().as_secs_f64() * 1e3;
+        self.milliseconds_left -= milliseconds;
         map.iter().try_for_each(|map| self.workload.check(self.name, map))?;
         Ok(Attempt { milliseconds, finished: map.is_some() })
     }

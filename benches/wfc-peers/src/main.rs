@@ -23,6 +23,8 @@ enum Table {
     Speed,
     /// Maps finished out of 100 on the hard sets, against the peers
     Success,
+    /// The same for Circuit at 256x256
+    Large,
     /// How far the act overruns a 2 ms budget at 512x512
     Slices,
     /// Time for each cell as the map grows
@@ -77,7 +79,8 @@ fn run(args: &Args) -> Result<Targets> {
     for table in if args.tables.is_empty() { Table::value_variants() } else { &args.tables } {
         match table {
             Table::Speed => speed::measure(&args.tilesets, &mut targets)?,
-            Table::Success => success::measure(&args.tilesets, &mut targets)?,
+            Table::Success => success::measure(&args.tilesets, success::HARD, &mut targets)?,
+            Table::Large => success::measure(&args.tilesets, success::LARGE, &mut targets)?,
             Table::Slices => slices::measure(&args.tilesets, &mut targets)?,
             Table::Scale => scale::measure(&args.tilesets)?,
         }

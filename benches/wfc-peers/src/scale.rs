@@ -18,7 +18,7 @@ pub fn measure(folder: &Path) -> Result<()> {
         for (side, seeds) in SIDES {
             let workload = Workload::load(folder, name, side, wraps)?;
             let mut ours = Contender::ours(&workload)?;
-            let attempts = (0..seeds).map(|seed| ours.attempt(seed)).collect::<Result<Vec<_>>>()?;
+            let attempts = ours.attempts(0..seeds)?;
             if !attempts.iter().all(|attempt| attempt.finished) {
                 return Err(format!("cuetree-wfc did not finish every map of {workload}").into());
             }

@@ -7,25 +7,20 @@ use crate::workload::Workload;
 use crate::{Result, Targets, median, print_heading};
 
 const SEEDS: u64 = 100;
-/// The set, the side, whether it wraps, and how many seeds each peer gets. A peer's attempt at 256² takes seconds.
-const CASES: [(&str, u32, bool, u64); 5] = [
-    ("Castle", 64, false, SEEDS),
-    ("Summer", 64, false, SEEDS),
-    ("Castle", 64, true, SEEDS),
-    ("Summer", 64, true, SEEDS),
-    ("Circuit Turnless", 256, false, 2),
-];
+/// The set, the side, and whether it wraps.
+pub type Case = (&'static str, u32, bool);
+pub const HARD: &[Case] = &[("Castle", 64, false), ("Summer", 64, false), ("Castle", 64, true), ("Summer", 64, true)];
+pub const LARGE: &[Case] = &[("Circuit Turnless", 256, false)];
 
-pub fn measure(folder: &Path, targets: &mut Targets) -> Result<()> {
+pub fn measure(folder: &Path, cases: &[Case], targets: &mut Targets) -> Result<()> {
     print_heading(&["Workload", "cuetree-wfc", "Median ms", "Slowest ms", "wfc", "ghx, fewest tiles", "ghx, entropy"]);
-    for (name, side, wraps, peer_seeds) in CASES {
+    for &(name, side, wraps) in cases {
         let workload = Workload::load(folder, name, side, wraps)?;
         print!("| {workload} |");
         for (index, mut contender) in Contender::all(&workload)?.into_iter().enumerate() {
-            let seeds = if index == 0 { SEEDS } else { peer_seeds };
-            let attempts = (0..seeds).map(|seed| contender.attempt(seed)).collect::<Result<Vec<_>>>()?;
+            let attempts = contender.attempts(0..SEEDS)?;
             let finished = attempts.iter().filter(|attempt| attempt.finished).count();
-            print!(" {finished} of {seeds}");
+            print!(" {finished} of {}", attempts.len());
             if index == 0 {
                 let times: Vec<_> = attempts.iter().map(|attempt| attempt.milliseconds).collect();
                 let slowest = times.iter().copied().fold(0.0, f64::max);

@@ -4,14 +4,14 @@ mod common;
 
 use std::sync::mpsc;
 
-use common::{colours, loops, square_problem};
+use common::{bridged_loops, colours, loops, square_problem};
 use cuetree::prelude::*;
 use cuetree_wfc::{Cancelled, Map, Problem, SolveError, Solver, Square, TileSet, Wrap, generate};
 
 type Level = ResourceHandle<Map<Square>>;
 
 fn hard() -> Problem<Square> {
-    square_problem(&loops(), 32, Wrap::ALL)
+    square_problem(&bridged_loops(), 32, Wrap::ALL)
 }
 
 /// The act in a bucket, and on a worker.

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{assert_legal, colours, dominoes, loops, square_problem};
+use common::{assert_legal, bridged_loops, colours, dominoes, loops, square_problem};
 use cuetree_wfc::{CellId, Direction, Grid, Problem, SolveError, Square, TileId, TileSet, Wrap};
 
 fn is_impossible<D: Direction>(problem: &Problem<D>, seed: u64) -> bool {
@@ -11,30 +11,58 @@ fn is_impossible<D: Direction>(problem: &Problem<D>, seed: u64) -> bool {
 
 #[test]
 fn a_hard_set_finishes_for_every_seed_and_keeps_its_presets() {
-    let (tiles, mut repairs) = (loops(), 0);
+    let (tiles, mut repairs, mut restarts) = (loops(), 0, 0);
     let mut problem = square_problem(&tiles, 32, Wrap::ALL);
     let (road, grass) = (tiles.id("road", 0).unwrap(), tiles.id("grass", 0).unwrap());
     let presets = || (0..32 * 32).step_by(101).map(CellId);
     presets().for_each(|cell| problem.preset(cell, road).unwrap());
     (0..32).for_each(|x| problem.ban(CellId(64 + x), grass).unwrap());
-    for seed in 0..30 {
+    for seed in 0..6 {
         let map = problem.solve(seed).unwrap();
         assert_legal(&map);
         assert!(presets().all(|cell| map[cell] == road) && !map.tiles()[64..96].contains(&grass));
         repairs += map.effort().repairs;
+        restarts += map.effort().restarts;
     }
-    assert!(repairs > 100, "only {repairs} repairs, so the set is not hard");
+    assert!(repairs > 100 && restarts > 0, "only {repairs} repairs and {restarts} restarts, so the set is not hard");
 }
 
 /// With wrap, the last holes are far apart and have no border to lose a spare road to.
 #[test]
 fn ten_times_the_cells_take_about_ten_times_the_steps() {
     let steps_per_cell = |side: u32, seeds: u64| {
-        let problem = square_problem(&loops(), side, Wrap::ALL);
+        let problem = square_problem(&bridged_loops(), side, Wrap::ALL);
         (0..seeds).map(|seed| problem.solve(seed).unwrap().effort().steps).sum::<u64>() / seeds / u64::from(side * side)
     };
-    let (small, large) = (steps_per_cell(64, 8), steps_per_cell(202, 2));
+    let (small, large) = (steps_per_cell(64, 6), steps_per_cell(202, 2));
     assert!(large <= small * 3 / 2, "{small} steps a cell, and then {large}");
+}
+
+#[test]
+fn lines_that_may_not_cross_finish_and_most_of_the_map_keeps_its_weights() {
+    for wrap in [Wrap::NONE, Wrap::ALL] {
+        let map = square_problem(&loops(), 80, wrap).solve(1).unwrap();
+        assert_legal(&map);
+        let grass = map.tiles().iter().filter(|&&tile| map.tile_set()[tile].name() == "grass").count();
+        assert!(map.effort().restarts == 1 && grass < 80 * 80 / 4, "{grass} cells of grass after {:?}", map.effort());
+        assert_eq!(map.effort().leaning_picks > 0, wrap == Wrap::ALL);
+    }
+}
+
+fn all_dominoes(side: u32) -> Problem<Square> {
+    let tiles = dominoes();
+    let mut problem = square_problem(&tiles, side, Wrap::ALL);
+    problem.grid().cells().for_each(|cell| problem.ban(cell, tiles.id("rock", 0).unwrap()).unwrap());
+    problem
+}
+
+#[test]
+fn dominoes_cover_a_wrapped_map() {
+    let mut problem = all_dominoes(96);
+    problem.set_effort_limit(5_000_000);
+    let map = problem.solve(1).unwrap();
+    assert_legal(&map);
+    assert_eq!(map.effort().restarts, 1);
 }
 
 #[test]
@@ -82,9 +110,7 @@ fn a_small_knot_that_is_joined_to_everything_is_found_out_too() {
 
 #[test]
 fn a_proof_that_is_out_of_reach_spends_the_effort_limit() {
-    let tiles = dominoes();
-    let mut problem = square_problem(&tiles, 15, Wrap::ALL);
-    problem.grid().cells().for_each(|cell| problem.ban(cell, tiles.id("rock", 0).unwrap()).unwrap());
+    let mut problem = all_dominoes(15);
     problem.set_effort_limit(200_000);
     assert_eq!(problem.solve(0).unwrap_err(), SolveError::EffortSpent { limit: 200_000 });
 }

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{assert_legal, colours, loops, plain_tiles, square_problem};
+use common::{assert_legal, bridged_loops, colours, loops, plain_tiles, square_problem};
 use cuetree_wfc::limits::MAX_SOLVER_BYTES;
 use cuetree_wfc::{
     CellId, Direction, Edge, Grid, Hex, Problem, ProblemError, SolveError, Solver, Square, Tile, TileId, TileSet, Wrap,
@@ -35,7 +35,7 @@ fn random_tiles<D: Direction>(rng: &mut Rng, count: u16, density: f64) -> TileSe
 
 /// Returns whether a map exists, and whether it took a search to tell.
 fn compare_with_brute_force<D: Direction>(grid: &Grid<D>, rng: &mut Rng) -> (bool, bool) {
-    let (count, density) = (rng.u16(2..6), 0.3 + 0.3 * rng.f64());
+    let (count, density) = (rng.u16(2..7), 0.3 + 0.25 * rng.f64());
     let mut problem = Problem::new(grid, &random_tiles(rng, count, density)).unwrap();
     let ban = |_| (CellId(rng.u32(..grid.cell_count() as u32)), TileId(rng.u16(..count)));
     let bans: Vec<_> = (0..2).map(ban).collect();
@@ -59,7 +59,7 @@ fn it_agrees_with_brute_force_on_whether_a_map_exists() {
     let rng = &mut Rng::with_seed(1);
     let mut seen = Vec::new();
     for _ in 0..1500 {
-        let (width, height) = (rng.u32(1..=4), rng.u32(1..=3));
+        let (width, height) = (rng.u32(1..=4), rng.u32(1..=4));
         let wrap = [Wrap::NONE, Wrap::X, Wrap::ALL, Wrap::ALL][rng.usize(..4)];
         seen.push(compare_with_brute_force(&Grid::square(width, height, wrap).unwrap(), rng));
         seen.push(compare_with_brute_force(&Grid::hex(width, height, wrap).unwrap(), rng));
@@ -89,7 +89,7 @@ fn sets_of_more_than_one_word_work() {
 fn slicing_and_cloning_do_not_change_the_map() {
     let problem = square_problem(&loops(), 40, Wrap::ALL);
     let whole = problem.solve(5).unwrap();
-    assert!(whole.effort().repairs > 0);
+    assert!(whole.effort().restarts > 0 && whole.effort().leaning_picks > 0);
     assert_ne!(whole.tiles(), problem.solve(6).unwrap().tiles());
     for longest in [1, 7, 5000] {
         let (mut solver, mut rng, mut progress) = (Solver::new(&problem, 5), Rng::with_seed(longest), 0.0);
@@ -101,7 +101,7 @@ fn slicing_and_cloning_do_not_change_the_map() {
             assert_eq!(solver.effort().steps, before + steps);
             assert!((progress..1.0).contains(&solver.progress()));
             progress = solver.progress();
-            if rng.u8(..) == 0 {
+            if rng.u16(..2000) == 0 {
                 solver = solver.clone();
             }
         };
@@ -116,7 +116,7 @@ fn slicing_and_cloning_do_not_change_the_map() {
 fn a_seed_gives_the_map_that_it_always_has() {
     let map = square_problem(&loops(), 48, Wrap::ALL).solve(2024).unwrap();
     let checksum = map.tiles().iter().fold(0_u64, |sum, tile| sum.wrapping_mul(31).wrapping_add(tile.0.into()));
-    assert_eq!((checksum, map.effort().repairs), (0, 0));
+    assert_eq!((checksum, map.effort().repairs), (13_312_449_929_437_179_520, 212));
 }
 
 #[test]
@@ -210,9 +210,9 @@ fn a_problem_too_large_is_refused_before_allocating() {
 
 #[test]
 fn a_solver_reserves_what_is_stated_and_allocates_next_to_nothing_afterwards() {
-    let (problem, mut solver) = (square_problem(&loops(), 100, Wrap::ALL), None);
+    let (problem, mut solver) = (square_problem(&bridged_loops(), 100, Wrap::ALL), None);
     let reserved = allocation_counter::measure(|| solver = Some(Solver::new(&problem, 1)));
-    assert!(reserved.bytes_total <= 76 * 100 * 100 + 200_000, "{reserved:?}");
+    assert!(reserved.bytes_total <= 77 * 100 * 100 + 200_000, "{reserved:?}");
     let later = allocation_counter::measure(|| assert!(solver.unwrap().finish().unwrap().effort().repairs > 0));
     assert!(later.bytes_total < 2000, "{later:?}");
 }

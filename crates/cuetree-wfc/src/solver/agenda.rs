@@ -11,6 +11,18 @@ const LOT_BITS: u32 = 7;
 const AGE_BITS: u32 = 12;
 pub(super) const ENTROPY_BITS: u32 = 20;
 
+/// How a cell is ranked.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Order {
+    /// By entropy.
+    #[default]
+    Usual,
+    /// By entropy, ahead of the usual cells: its part of the grid has been begun again.
+    Urgent,
+    /// Urgent, and by number rather than entropy.
+    Swept,
+}
+
 /// An undecided cell's place in line: urgent cells first, then by entropy, then the longest unchanged, then
 /// by lot. Going by age keeps the decided area round, so it encloses few holes and favours no direction.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,9 +74,12 @@ impl Agenda {
 
     /// Ranks a cell, which has an entropy unless it is decided.
     #[inline]
-    pub(super) fn rank(&mut self, cell: CellId, entropy: Option<u32>, urgent: bool) {
+    pub(super) fn rank(&mut self, cell: CellId, entropy: Option<u32>, order: Order) {
         let mut new = entropy.map_or(Rank::DECIDED, |entropy| {
-            let need = u64::from(!urgent) << ENTROPY_BITS | u64::from(entropy);
+            if order == Order::Swept {
+                return Rank(cell.0.into());
+            }
+            let need = u64::from(order == Order::Usual) << ENTROPY_BITS | u64::from(entropy);
             let lot = scramble(scramble(u64::from(cell.0) ^ self.salt)) >> (64 - LOT_BITS);
             Rank(((need << AGE_BITS | self.age) << LOT_BITS | lot) << CELL_BITS | u64::from(cell.0))
         });

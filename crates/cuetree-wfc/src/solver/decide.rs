@@ -2,6 +2,8 @@
 
 use rand_xoshiro::rand_core::Rng;
 
+use super::agenda::Order;
+use super::restart::favour;
 use super::wave::{Contradiction, Width};
 use super::{Phase, Search};
 use crate::{CellId, Direction, TileId, bits};
@@ -34,8 +36,8 @@ pub(super) struct History {
     /// Whether some pick that can no longer be taken back bears on the cells now being decided.
     /// If none does, running out of picks proves that there is no map.
     has_forgotten: bool,
-    /// How often a search in full of the urgent cells has begun.
-    searches: u32,
+    /// How often a search in full of the urgent cells has begun in this attempt.
+    pub(super) searches: u32,
 }
 
 impl History {
@@ -62,8 +64,8 @@ impl History {
     }
 
     /// Starting afresh escapes an unlucky early pick. Growing patience lets some search run to its end.
-    fn is_out_of_patience(&self) -> bool {
-        self.is_searching_in_full() && self.dead_ends > PATIENCE << self.searches.min(48)
+    fn is_out_of_patience(&self, has_stalled: bool) -> bool {
+        self.is_searching_in_full() && (has_stalled || self.dead_ends > PATIENCE << self.searches.min(48))
     }
 
     fn suspect(&mut self, cell: CellId) {
@@ -78,16 +80,19 @@ impl History {
 impl<D: Direction> Search<D> {
     /// With the wave at rest, gives the next cell a tile.
     pub(super) fn decide(&mut self, width: impl Width) -> Phase {
-        self.most_decided = self.most_decided.max(self.wave.marks.len() - self.agenda.undecided());
+        self.most_decided = self.most_decided.max(self.decided());
         self.agenda.set_age(self.most_decided);
         let Some(first) = self.agenda.first() else { return Phase::Collect };
 
-        let urgent = self.wave.marks[first.index()].urgent;
+        let urgent = self.wave.marks[first.index()].order != Order::Usual;
         let history = &mut self.history;
         let moves_on = if history.is_searching_in_full() { !urgent } else { !history.picks.is_empty() };
         if moves_on {
             history.forget();
-            history.searches = if urgent { history.searches } else { 0 };
+            if !urgent {
+                history.searches = 0;
+                self.attempt.move_on(self.effort.steps);
+            }
             self.wave.forget_losses(true);
         } else if !self.wave.is_settled() {
             self.wave.forget_losses(true);
@@ -106,7 +111,10 @@ impl<D: Direction> Search<D> {
     #[inline(always)]
     fn draw(&mut self, width: impl Width, cell: CellId) -> TileId {
         let tiles = bits::iter(width.of(&self.wave.sets, cell.index()));
-        let shares = tiles.map(|tile| (tile, self.problem.tiles.odds(tile).share));
+        let (set, lean) = (&self.problem.tiles, self.wave.marks[cell.index()].lean);
+        self.effort.leaning_picks += u64::from(lean > 0);
+        let shares =
+            tiles.map(|tile| (tile, set.odds(tile).share * if lean > 0 { favour(set, tile, lean) } else { 1.0 }));
         let fraction = (self.rng.next_u64() >> 11) as f64 / (1_u64 << 53) as f64;
         let target = fraction * shares.clone().map(|(_, share)| share).sum::<f64>();
         let mut reached = 0.0;
@@ -137,6 +145,7 @@ impl<D: Direction> Search<D> {
     #[cold]
     pub(super) fn recover(&mut self, Contradiction(cell): Contradiction) -> Phase {
         self.effort.contradictions += 1;
+        let has_stalled = self.has_stalled();
         let history = &mut self.history;
         history.dead_ends += u64::from(history.ruling_out);
         match history.picks.pop() {
@@ -144,7 +153,9 @@ impl<D: Direction> Search<D> {
             // Only a rule that refuses too soon can object to a cleared patch.
             None if !self.wave.is_settled() => self.begin_repair(cell),
             None => Phase::UndoForRepair { losses: 0, around: cell },
-            Some(pick) if history.is_out_of_patience() => Phase::UndoForRepair { losses: pick.losses, around: cell },
+            Some(pick) if history.is_out_of_patience(has_stalled) => {
+                Phase::UndoForRepair { losses: pick.losses, around: cell }
+            }
             Some(pick) => {
                 if !history.ruling_out {
                     history.suspect(pick.cell);
@@ -170,7 +181,7 @@ impl<D: Direction> Search<D> {
         }
         let Some(cell) = self.wave.undo_loss(width, losses) else { return false };
         let digest = self.digests.of(width.of(&self.wave.sets, cell.index()), &self.problem.tiles);
-        self.agenda.rank(cell, digest.entropy, self.wave.marks[cell.index()].urgent);
+        self.agenda.rank(cell, digest.entropy, self.wave.marks[cell.index()].order);
         true
     }
 }

@@ -1,7 +1,7 @@
 //! The resumable solver.
 //!
 //! It picks a tile for the cell of lowest entropy, spreads the consequences, and repeats. A contradiction
-//! is met by the cheapest of three means that will do:
+//! is met by the cheapest of four means that will do:
 //!
 //! 1. Take back the last pick and rule it out (`decide`).
 //! 2. Clear a patch of cells around the trouble and fill it again. Patches grow where trouble returns
@@ -9,6 +9,7 @@
 //!    not depend on the map's size.
 //! 3. Once a patch has grown to all the cells that bear on each other, search those in full, by
 //!    backtracking. Only such a search, or the very first pick, can prove a problem impossible.
+//! 4. If all that stalls, begin again with the cells in another order (`restart`).
 
 mod agenda;
 mod corridor;
@@ -16,6 +17,7 @@ mod decide;
 mod digest;
 mod propagate;
 mod repair;
+mod restart;
 mod search;
 mod wave;
 
@@ -59,6 +61,12 @@ pub struct Effort {
     pub contradictions: u64,
     /// How often a patch of the map was cleared.
     pub repairs: u64,
+    /// How often it stalled and began again. After an odd number of restarts it takes the cells in the order
+    /// of their numbers, and not by entropy.
+    pub restarts: u64,
+    /// The picks that favoured easy tiles over the weights, which happens only after a restart, and only
+    /// where repairs keep failing.
+    pub leaning_picks: u64,
 }
 
 /// Solves a [`Problem`] a slice at a time. A clone goes on from the same point to the same map.
@@ -176,9 +184,9 @@ impl<D: Direction> Solver<D> {
         (STEPS / cost).max(1) as u64
     }
 
-    /// The bytes that [`Search::new`] reserves: three sets of tiles, the links, and 36 for the lesser tables.
+    /// The bytes that [`Search::new`] reserves: three sets of tiles, the links, and 37 for the lesser tables.
     pub(crate) fn bytes_per_cell(tiles: &TileSet<D>) -> u64 {
-        (3 * 8 * tiles.words() + 4 * D::ALL.len() + 36) as u64
+        (3 * 8 * tiles.words() + 4 * D::ALL.len() + 37) as u64
     }
 }
 

@@ -28,7 +28,7 @@ impl<D: Direction> Search<D> {
     #[inline(always)]
     fn visit(&mut self, width: impl Width, cell: CellId) -> Result<(), Contradiction> {
         let digest = self.digests.of(width.of(&self.wave.sets, cell.index()), &self.problem.tiles);
-        self.agenda.rank(cell, digest.entropy, self.wave.marks[cell.index()].urgent);
+        self.agenda.rank(cell, digest.entropy, self.wave.marks[cell.index()].order);
         for (side, link) in links_of::<D>(&self.links, cell).iter().enumerate() {
             if let Some(neighbor) = link.get() {
                 self.wave.narrow(width, neighbor, width.of(digest.partners, side))?;

@@ -2,6 +2,8 @@
 //!
 //! The constants were chosen with `wfc-peers`, on Castle and Summer, with and without wrap.
 
+use super::agenda::Order;
+use super::restart::lean_around;
 use super::wave::Width;
 use super::{Phase, Search, links_of};
 use crate::{CellId, Direction, bits};
@@ -13,8 +15,8 @@ const FIRST_SIZE: usize = 128;
 const HEATED_CELLS: usize = 64;
 /// How much heat doubles a patch.
 const HEAT_PER_DOUBLING: u8 = 2;
-/// The heat from which every other repair looks for a corridor to dig.
-const CORRIDOR_HEAT: u8 = 3;
+/// The heat from which every other repair is not round: it digs a corridor, or takes back part of a sweep.
+const SHAPING_HEAT: u8 = 3;
 
 #[derive(Clone)]
 pub(super) struct Patch {
@@ -25,11 +27,14 @@ pub(super) struct Patch {
     pub(super) size: usize,
     /// Whether it stopped short of some cell that bears on it.
     has_rim: bool,
+    lean: u8,
+    /// If it is a restart, the order that its cells get.
+    restart: Option<Order>,
 }
 
 impl Patch {
     pub(super) fn with_capacity(cells: usize) -> Self {
-        Self { cells: Vec::with_capacity(cells), cleared: 0, size: 0, has_rim: false }
+        Self { cells: Vec::with_capacity(cells), cleared: 0, size: 0, has_rim: false, lean: 0, restart: None }
     }
 }
 
@@ -37,13 +42,30 @@ impl<D: Direction> Search<D> {
     pub(super) fn begin_repair(&mut self, around: CellId) -> Phase {
         self.effort.repairs += 1;
         self.wave.forget_losses(false);
+        let has_stalled = self.has_stalled();
         let marks = &mut self.wave.marks[around.index()];
         marks.in_patch = true;
         self.patch.cells.push(around);
         (self.patch.cleared, self.patch.has_rim) = (0, false);
         let cells = self.problem.grid.cell_count();
+        self.patch.lean = lean_around(*marks);
+        self.patch.restart = has_stalled.then(|| self.attempt.restart(self.effort.steps));
+        if has_stalled {
+            self.history.searches = 0;
+            self.effort.restarts += 1;
+            self.patch.size = cells;
+            return Phase::Clear;
+        }
         self.patch.size = (0..marks.heat / HEAT_PER_DOUBLING).fold(FIRST_SIZE, |size, _| (size * 2).min(cells));
-        if marks.heat >= CORRIDOR_HEAT && marks.heat % 2 == 1 { self.begin_scouting(around) } else { Phase::Clear }
+        match marks.order {
+            _ if marks.heat < SHAPING_HEAT || marks.heat % 2 == 0 => Phase::Clear,
+            Order::Swept => Phase::Unsweep((around.index() + self.patch.size / 4).min(cells)),
+            Order::Usual | Order::Urgent => self.begin_scouting(around),
+        }
+    }
+
+    pub(super) fn has_stalled(&self) -> bool {
+        self.attempt.has_stalled(self.effort.steps, self.decided())
     }
 
     /// Nothing spreads through a cell that never had a choice, unless a rule looks across it.
@@ -80,9 +102,15 @@ impl<D: Direction> Search<D> {
 
     pub(super) fn unmark(&mut self) -> Phase {
         let Some(cell) = self.patch.cells.pop() else { return Phase::Propagate };
+        let lean = if self.patch.restart == Some(Order::Swept) { self.lean_at_seam(cell) } else { 0 };
         let marks = &mut self.wave.marks[cell.index()];
         marks.in_patch = false;
-        marks.urgent |= !self.patch.has_rim;
+        marks.lean = marks.lean.max(self.patch.lean);
+        match self.patch.restart {
+            Some(order) => (marks.order, marks.heat, marks.lean) = (order, 0, lean),
+            None if !self.patch.has_rim && marks.order == Order::Usual => marks.order = Order::Urgent,
+            None => {}
+        }
         Phase::Unmark
     }
 }

@@ -12,6 +12,7 @@ use super::corridor::Scout;
 use super::decide::{History, Pick};
 use super::digest::Digests;
 use super::repair::Patch;
+use super::restart::Attempt;
 use super::wave::{Wave, Width};
 use crate::grid::Link;
 use crate::{CellId, Direction, Problem, TileId, bits};
@@ -35,6 +36,8 @@ pub(super) enum Phase {
     Scout(usize),
     /// Following the way back from the sighting with this index.
     Retrace(usize),
+    /// Adding the cells below this number to the patch.
+    Unsweep(usize),
     Clear,
     Unmark,
     /// Reading each cell's one tile.
@@ -56,6 +59,7 @@ pub(super) struct Search<D> {
     pub(super) agenda: Agenda,
     pub(super) digests: Digests,
     pub(super) history: History,
+    pub(super) attempt: Attempt,
     pub(super) patch: Patch,
     pub(super) scout: Scout,
     pub(super) most_decided: usize,
@@ -88,6 +92,7 @@ impl<D: Direction> Search<D> {
             agenda: Agenda::with_capacity(cells, rng.next_u64()),
             digests: Digests::new(cells, &problem.tiles),
             history: History::default(),
+            attempt: Attempt::default(),
             patch: Patch::with_capacity(cells),
             scout: Scout::with_capacity(cells),
             most_decided: 0,
@@ -114,12 +119,18 @@ impl<D: Direction> Search<D> {
                 Phase::UndoForRepair { around, .. } => self.begin_repair(around),
                 Phase::Scout(index) => self.scout(width, index),
                 Phase::Retrace(way) => self.retrace(way),
+                Phase::Unsweep(below) => self.unsweep(width, below),
                 Phase::Clear => self.clear(width),
                 Phase::Unmark => self.unmark(),
                 Phase::Collect => self.collect(width),
                 Phase::Solved | Phase::Impossible(_) => phase,
             };
         }
+    }
+
+    /// How many cells have one tile left. Exact while the wave is at rest.
+    pub(super) fn decided(&self) -> usize {
+        self.wave.marks.len() - self.agenda.undecided()
     }
 
     fn add_cell(&mut self, width: impl Width) -> Phase {

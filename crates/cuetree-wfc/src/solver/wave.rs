@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::agenda::Order;
 use crate::CellId;
 
 /// How many words a set of tiles takes. The solver is compiled once for each answer, because with a
@@ -47,10 +48,11 @@ pub(super) struct Marks {
     queued: bool,
     /// The cell is in the patch that is being cleared, or has been scouted for it.
     pub(super) in_patch: bool,
-    /// The cell is in a part of the grid that is being searched in full.
-    pub(super) urgent: bool,
+    pub(super) order: Order,
     /// How many repairs have begun close to the cell.
     pub(super) heat: u8,
+    /// How far its draws lean towards tiles that ask little of their neighbours. See `restart`.
+    pub(super) lean: u8,
 }
 
 #[derive(Clone)]

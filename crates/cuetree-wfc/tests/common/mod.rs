@@ -4,16 +4,26 @@
 
 use cuetree_wfc::{Direction, Grid, Map, Problem, Square, Symmetry, Tile, TileId, TileSet, Wrap};
 
-/// Roads, rivers and walls that never end or cross. A hole with an odd number of any cannot be filled.
-pub fn loops() -> TileSet<Square> {
+/// Grass, and the pieces of roads, rivers and walls that never end.
+fn line_tiles() -> impl Iterator<Item = (Tile, [u8; 4])> {
     let line = |(name, kind)| {
         [
             (Tile::new(name).symmetry(Symmetry::I), [0, kind, 0, kind]),
             (Tile::new(format!("{name}-bend")).symmetry(Symmetry::L), [kind, kind, 0, 0]),
         ]
     };
-    let lines = [("road", 1), ("river", 2), ("wall", 3)].into_iter().flat_map(line);
-    TileSet::from_sides(lines.chain([(Tile::new("grass"), [0; 4])])).unwrap()
+    [("road", 1), ("river", 2), ("wall", 3)].into_iter().flat_map(line).chain([(Tile::new("grass"), [0; 4])])
+}
+
+/// Lines that may not cross. Hardly any hole that they enclose can be filled.
+pub fn loops() -> TileSet<Square> {
+    TileSet::from_sides(line_tiles()).unwrap()
+}
+
+/// Lines that may cross those of another kind. A hole with an odd number of any kind cannot be filled.
+pub fn bridged_loops() -> TileSet<Square> {
+    let bridge = |(name, a, b)| (Tile::new(name).symmetry(Symmetry::I), [a, b, a, b]);
+    TileSet::from_sides(line_tiles().chain([("bridge", 1, 2), ("gate", 1, 3), ("sluice", 2, 3)].map(bridge))).unwrap()
 }
 
 /// Halves of dominoes, which cover only an even number of cells, and a rock that no domino enters.
