@@ -12,3 +12,8 @@ pub const MAX_SOLVER_BYTES: u64 = 1 << 31;
 /// The longest XML tile set, in bytes: 8 MiB.
 #[cfg(feature = "xml")]
 pub const MAX_XML_BYTES: usize = 8 << 20;
+
+/// The most namespace declarations in an XML tile set. The format needs none, and the parser's memory grows
+/// with the square of their number.
+#[cfg(feature = "xml")]
+pub const MAX_XML_NAMESPACES: usize = 256;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use crate::limits::MAX_SOLVER_BYTES;
 use crate::{CellId, Direction, Grid, GridError, Map, SolveError, Solver, TileError, TileId, TileSet};
 
-/// The default effort limit is this many steps for each cell, plus `BASE_EFFORT`. The hardest sets that
-/// `wfc-peers` measures need less than a tenth of it.
+/// The default effort limit is this many steps for each cell, plus `BASE_EFFORT`. That is room for
+/// several restarts.
 const EFFORT_PER_CELL: u64 = 5_000;
 /// About a second's work, so that a small problem is searched thoroughly.
 const BASE_EFFORT: u64 = 50_000_000;

@@ -66,7 +66,7 @@ fn two_maps_in_one_bucket_advance_together() {
     let tasks = [1, 2].map(|seed| scheduler.spawn(generate("level", &hard(), seed).0.in_bucket(&bucket)));
     scheduler.tick(&mut (), Duration::ZERO).unwrap();
     let [first, second] = tasks.map(|task| scheduler.progress(task).unwrap());
-    assert!(first > 0.0 && first == second);
+    assert!(first > 0.0 && first == second, "{first} {second}");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 mod common;
 
 use common::{assert_legal, bridged_loops, colours, dominoes, loops, square_problem};
-use cuetree_wfc::{CellId, Direction, Grid, Problem, SolveError, Square, TileId, TileSet, Wrap};
+use cuetree_wfc::{CellId, Direction, Grid, Problem, SolveError, Solver, Square, TileId, TileSet, Wrap};
 
 fn is_impossible<D: Direction>(problem: &Problem<D>, seed: u64) -> bool {
     matches!(problem.solve(seed), Err(SolveError::Impossible { .. }))
@@ -158,4 +158,26 @@ fn a_rule_that_refuses_too_soon_still_gets_only_legal_maps() {
     let maps: Vec<_> = (0..8).filter_map(|seed| problem.solve(seed).ok()).collect();
     maps.iter().for_each(assert_legal);
     assert!(maps.iter().any(|map| map.effort().repairs > 0));
+}
+
+/// Walls from a map that is known to exist cut the grid into rooms, too large for brute force.
+#[test]
+fn a_problem_made_from_a_map_is_never_called_impossible() {
+    let (rng, mut repairs) = (&mut fastrand::Rng::with_seed(1), 0);
+    for seed in 0..12 {
+        let mut problem = square_problem(&loops(), 28, Wrap::NONE);
+        let known = problem.solve(seed).unwrap();
+        let (column, row) = (rng.u32(4..24), rng.u32(4..24));
+        for cell in problem.grid().cells().filter(|cell| cell.0 % 28 == column || cell.0 / 28 == row) {
+            problem.preset(cell, known[cell]).unwrap();
+        }
+        problem.set_effort_limit(100_000);
+        let mut solver = Solver::new(&problem, seed + 100);
+        match solver.advance(u64::MAX) {
+            Ok(Some(map)) => assert_legal(&map),
+            other => assert_eq!(other.unwrap_err(), SolveError::EffortSpent { limit: 100_000 }),
+        }
+        repairs += solver.effort().repairs;
+    }
+    assert!(repairs > 100, "only {repairs} repairs");
 }

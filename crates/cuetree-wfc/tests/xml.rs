@@ -119,6 +119,13 @@ fn input_past_a_limit_is_refused() {
     let deep = format!("<set>{}{}</set>", "<tiles>".repeat(50_000), "</tiles>".repeat(50_000));
     assert!(matches!(read(deep).unwrap_err().fault(), XmlFault::UnexpectedElement { .. }));
 
+    let spaces: String = (0..300).map(|number| format!("<tiles xmlns:n{number}='urn:tiles'>")).collect();
+    assert!(matches!(read(spaces).unwrap_err().fault(), XmlFault::TooManyNamespaces));
+    assert!(matches!(
+        read(format!("<!DOCTYPE set [<!ENTITY a 'b'>]>{GARDEN}")).unwrap_err().fault(),
+        XmlFault::Doctype
+    ));
+
     let tiles: String = (0..600).map(|number| format!("<tile name='t{number}' symmetry='F'/>\n")).collect();
     let message = read(format!("<set><tiles>{tiles}</tiles></set>")).unwrap_err().to_string();
     assert!(message.starts_with("line 513: tile `t512` takes the set past the limit"), "{message}");

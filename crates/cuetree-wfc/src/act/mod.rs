@@ -11,7 +11,7 @@ use delivery::Delivery;
 
 use crate::{Direction, Map, Problem, Solver};
 
-/// An act that solves `problem`, and the resource through which it delivers the map. Errors give `name`.
+/// An act that solves `problem`, and the resource, called `name`, through which it delivers the map.
 ///
 /// Put the act [in a bucket](cuetree::ActExt::in_bucket), whose budget it keeps to, set-up included. Or
 /// run it [on a worker](Generate::on_worker). Outside a bucket, and in a skip, it searches to the end in
@@ -94,7 +94,7 @@ impl<D: Direction> Generate<D> {
     }
 
     /// Solves on one of the scheduler's loader threads instead, as a [`load`](cuetree::load). Progress,
-    /// failure and cancelling work as before; a cancelled worker stops within a few microseconds of work.
+    /// failure and cancelling work as before; a cancelled worker stops within 128 steps.
     pub fn on_worker<W: 'static>(self) -> impl Act<W> {
         worker::on_worker(self.job)
     }

@@ -1,9 +1,14 @@
 //! Clearing a patch of the map around a contradiction that ruling out the last pick did not cure.
 //!
+//! A patch grows only along edges and never through a wall, so it stays within one part of the grid. The proof
+//! of a search in full rests on that: no other part is left half decided and urgent.
+//!
 //! The constants were chosen with `wfc-peers`, on Castle and Summer, with and without wrap.
 
+use std::ops::Range;
+
 use super::agenda::Order;
-use super::restart::lean_around;
+use super::restart::{band_around, lean_around};
 use super::wave::Width;
 use super::{Phase, Search, links_of};
 use crate::{CellId, Direction, bits};
@@ -25,6 +30,8 @@ pub(super) struct Patch {
     cleared: usize,
     /// How many cells it may grow to.
     pub(super) size: usize,
+    /// The numbers of the cells that it may grow into.
+    band: Range<usize>,
     /// Whether it stopped short of some cell that bears on it.
     has_rim: bool,
     lean: u8,
@@ -34,7 +41,15 @@ pub(super) struct Patch {
 
 impl Patch {
     pub(super) fn with_capacity(cells: usize) -> Self {
-        Self { cells: Vec::with_capacity(cells), cleared: 0, size: 0, has_rim: false, lean: 0, restart: None }
+        Self {
+            cells: Vec::with_capacity(cells),
+            cleared: 0,
+            size: 0,
+            band: 0..0,
+            has_rim: false,
+            lean: 0,
+            restart: None,
+        }
     }
 }
 
@@ -48,6 +63,7 @@ impl<D: Direction> Search<D> {
         self.patch.cells.push(around);
         (self.patch.cleared, self.patch.has_rim) = (0, false);
         let cells = self.problem.grid.cell_count();
+        self.patch.band = 0..cells;
         self.patch.lean = lean_around(*marks);
         self.patch.restart = has_stalled.then(|| self.attempt.restart(self.effort.steps));
         if has_stalled {
@@ -58,8 +74,11 @@ impl<D: Direction> Search<D> {
         }
         self.patch.size = (0..marks.heat / HEAT_PER_DOUBLING).fold(FIRST_SIZE, |size, _| (size * 2).min(cells));
         match marks.order {
-            _ if marks.heat < SHAPING_HEAT || marks.heat % 2 == 0 => Phase::Clear,
-            Order::Swept => Phase::Unsweep((around.index() + self.patch.size / 4).min(cells)),
+            _ if marks.heat < SHAPING_HEAT || marks.heat.is_multiple_of(2) => Phase::Clear,
+            Order::Swept => {
+                self.patch.band = band_around(around, self.patch.size);
+                Phase::Clear
+            }
             Order::Usual | Order::Urgent => self.begin_scouting(around),
         }
     }
@@ -89,7 +108,7 @@ impl<D: Direction> Search<D> {
             if self.wave.marks[neighbor.index()].in_patch || self.is_wall(width, neighbor) {
                 continue;
             }
-            if self.patch.cells.len() < self.patch.size {
+            if self.patch.cells.len() < self.patch.size && self.patch.band.contains(&neighbor.index()) {
                 self.wave.marks[neighbor.index()].in_patch = true;
                 self.patch.cells.push(neighbor);
             } else {

@@ -5,9 +5,11 @@
 //! instead, which encloses nothing. Where even a sweep keeps failing, as at the seam of a wrapped map, it
 //! leans towards the tiles that ask least of their neighbours. Restarts take the two styles in turn.
 
+use std::ops::Range;
+
 use super::agenda::Order;
-use super::wave::{Marks, Width};
-use super::{Phase, Search, links_of};
+use super::wave::Marks;
+use super::{Search, links_of};
 use crate::{Candidates, CellId, Direction, TileId, TileSet};
 
 /// An attempt may take this many steps for each decided cell, plus `GRACE`, all doubled for each restart
@@ -45,26 +47,19 @@ impl Attempt {
 }
 
 impl<D: Direction> Search<D> {
-    /// Grows the patch back along the sweep. Its last rows can then wind up what they must, and the rest of
-    /// the map need not lean, as it would under a round patch wide enough to span them.
-    pub(super) fn unsweep(&mut self, width: impl Width, below: usize) -> Phase {
-        if below == 0 || self.patch.cells.len() >= self.patch.size {
-            return Phase::Clear;
-        }
-        let cell = CellId(below as u32 - 1);
-        let is_free = self.wave.marks[cell.index()].order == Order::Swept && !self.is_wall(width, cell);
-        if is_free && !std::mem::replace(&mut self.wave.marks[cell.index()].in_patch, true) {
-            self.patch.cells.push(cell);
-        }
-        Phase::Unsweep(below - 1)
-    }
-
     /// The first row of a wrapped map leans from the start, so that the last has something easy to meet.
     pub(super) fn lean_at_seam(&self, cell: CellId) -> u8 {
         let mut neighbors = links_of::<D>(&self.links, cell).iter().filter_map(|link| link.get());
         let is_met_late = neighbors.any(|neighbor| neighbor.index() > cell.index() + self.wave.marks.len() / 2);
         if is_met_late { MAX_LEAN } else { 0 }
     }
+}
+
+/// The cell numbers to which a patch keeps when it takes back part of a sweep. Those rows can then wind up
+/// what they must, and the rest need not lean, as they would under a round patch wide enough to span them.
+pub(super) fn band_around(cell: CellId, size: usize) -> Range<usize> {
+    let end = cell.index() + size.div_ceil(4);
+    end.saturating_sub(size)..end
 }
 
 /// How far the patch of a repair around this cell leans.

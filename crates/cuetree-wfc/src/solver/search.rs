@@ -36,8 +36,6 @@ pub(super) enum Phase {
     Scout(usize),
     /// Following the way back from the sighting with this index.
     Retrace(usize),
-    /// Adding the cells below this number to the patch.
-    Unsweep(usize),
     Clear,
     Unmark,
     /// Reading each cell's one tile.
@@ -119,7 +117,6 @@ impl<D: Direction> Search<D> {
                 Phase::UndoForRepair { around, .. } => self.begin_repair(around),
                 Phase::Scout(index) => self.scout(width, index),
                 Phase::Retrace(way) => self.retrace(way),
-                Phase::Unsweep(below) => self.unsweep(width, below),
                 Phase::Clear => self.clear(width),
                 Phase::Unmark => self.unmark(),
                 Phase::Collect => self.collect(width),

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::TileError;
-use crate::limits::MAX_XML_BYTES;
+use crate::limits::{MAX_XML_BYTES, MAX_XML_NAMESPACES};
 
 /// Why an XML tile set cannot be read, and where.
 #[derive(Debug)]
@@ -52,6 +52,12 @@ pub enum XmlFault {
     /// It is longer than [`MAX_XML_BYTES`].
     #[error("the tile set is longer than the limit of {MAX_XML_BYTES} bytes")]
     TooLong,
+    /// It has `xmlns` more than [`MAX_XML_NAMESPACES`] times.
+    #[error("the tile set has `xmlns` more than {MAX_XML_NAMESPACES} times; the format needs no namespaces")]
+    TooManyNamespaces,
+    /// It has a document type, whose entities could make it any length.
+    #[error("the tile set has a <!DOCTYPE>, which the format does not use; remove it")]
+    Doctype,
     /// It is neither UTF-8, nor UTF-16 with a byte order mark.
     #[error("this is not UTF-8 text; save the file as UTF-8")]
     Encoding,

@@ -8,7 +8,7 @@ use std::io::Read;
 pub use error::{XmlError, XmlFault};
 use roxmltree::{Document, Node};
 
-use crate::limits::MAX_XML_BYTES;
+use crate::limits::{MAX_XML_BYTES, MAX_XML_NAMESPACES};
 use crate::{Square, Symmetry, Tile, TileError, TileId, TileSet};
 
 /// The elements that the format has inside each of its own. Nothing nests deeper.
@@ -47,6 +47,9 @@ impl TileSet<Square> {
     /// Any [`XmlFault`], with its line. Tiles and neighbours are checked even if the subset leaves them out.
     pub fn from_xml(source: impl Read, subset: Option<&str>) -> Result<Self, XmlError> {
         let text = read_text(source)?;
+        if text.matches("xmlns").count() > MAX_XML_NAMESPACES {
+            return Err(XmlFault::TooManyNamespaces.into());
+        }
         let document = Document::parse(&text).map_err(|error| syntax_error(&text, &error))?;
         check_structure(document.root())?;
         let root = document.root_element();
@@ -97,7 +100,8 @@ fn read_text(source: impl Read) -> Result<String, XmlError> {
 fn syntax_error(text: &str, error: &roxmltree::Error) -> XmlError {
     use roxmltree::Error::{DtdDetected, NoRootNode, UnclosedRootNode, UnexpectedEndOfStream};
     let line = match error {
-        DtdDetected | NoRootNode => None,
+        DtdDetected => return XmlFault::Doctype.into(),
+        NoRootNode => None,
         UnclosedRootNode | UnexpectedEndOfStream => Some(text.lines().count() as u32),
         _ => Some(error.pos().row),
     };
