@@ -164,11 +164,12 @@ fn a_rule_that_refuses_too_soon_still_gets_only_legal_maps() {
 #[test]
 fn a_problem_made_from_a_map_is_never_called_impossible() {
     let (rng, mut repairs) = (&mut fastrand::Rng::with_seed(1), 0);
+    let blank = square_problem(&loops(), 40, Wrap::NONE);
+    let known = blank.solve(0).unwrap();
     for seed in 0..12 {
-        let mut problem = square_problem(&loops(), 28, Wrap::NONE);
-        let known = problem.solve(seed).unwrap();
-        let (column, row) = (rng.u32(4..24), rng.u32(4..24));
-        for cell in problem.grid().cells().filter(|cell| cell.0 % 28 == column || cell.0 / 28 == row) {
+        let mut problem = blank.clone();
+        let (column, row) = (rng.u32(4..36), rng.u32(4..36));
+        for cell in problem.grid().cells().filter(|cell| cell.0 % 40 == column || cell.0 / 40 == row) {
             problem.preset(cell, known[cell]).unwrap();
         }
         problem.set_effort_limit(100_000);
