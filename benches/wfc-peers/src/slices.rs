@@ -1,13 +1,14 @@
 //! How far the act overruns its budget.
 //!
 //! A tick also lasts as long as the system keeps the thread off its core. So each map is made several times,
-//! and the target is on the median of each run's longest tick. The longest tick of all is shown too.
+//! and the target is on the median of each run's longest tick. The longest tick of all is shown too, and
+//! the longest piece of work between two looks at the budget, which is all the overrun that the solver causes.
 
 use std::path::Path;
 use std::time::Instant;
 
 use cuetree::prelude::*;
-use cuetree_wfc::generate;
+use cuetree_wfc::{Solver, generate};
 
 use crate::workload::Workload;
 use crate::{Result, Targets, median, print_heading};
@@ -16,6 +17,8 @@ const SETS: [&str; 4] = ["Knots Standard", "Circuit Turnless", "Castle", "Summer
 const SIDE: u32 = 512;
 const RUNS: u64 = 7;
 const BUDGET: Duration = Duration::from_millis(2);
+/// What the act does for these sets.
+const STEPS_PER_PIECE: u64 = 128;
 const TARGET_MS: f64 = 2.2;
 
 /// The length of each tick. The first includes making the grid, the problem and the act.
@@ -32,6 +35,27 @@ fn ticks(workload: &Workload, seed: u64) -> Result<Vec<f64>> {
     Ok(lengths)
 }
 
+/// In microseconds. A seed does the same pieces each time, so the least of three timings of each is undisturbed.
+fn longest_piece(workload: &Workload) -> Result<f64> {
+    let (problem, mut least) = (workload.problem()?, Vec::new());
+    for _ in 0..3 {
+        let mut solver = Solver::new(&problem, 0);
+        for piece in 0.. {
+            let began = Instant::now();
+            let map = solver.advance(STEPS_PER_PIECE)?;
+            let time = began.elapsed().as_secs_f64() * 1e6;
+            match least.get_mut(piece) {
+                Some(least) => *least = time.min(*least),
+                None => least.push(time),
+            }
+            if map.is_some() {
+                break;
+            }
+        }
+    }
+    Ok(least.into_iter().fold(0.0, f64::max))
+}
+
 pub fn measure(folder: &Path, targets: &mut Targets) -> Result<()> {
     print_heading(&[
         "Workload",
@@ -41,6 +65,7 @@ pub fn measure(folder: &Path, targets: &mut Targets) -> Result<()> {
         "A run's longest ms",
         "Longest of all ms",
         "Over 2.2 ms",
+        "Longest piece µs",
     ]);
     for name in SETS {
         let workload = Workload::load(folder, name, SIDE, false)?;
@@ -49,7 +74,7 @@ pub fn measure(folder: &Path, targets: &mut Targets) -> Result<()> {
         let longest = |ticks: &[f64]| ticks.iter().copied().fold(0.0, f64::max);
         let all = runs.concat();
         println!(
-            "| {workload} | {} | {:.2} | {:.2} | {:.2}, {} | {:.2} | {} of {} |",
+            "| {workload} | {} | {:.2} | {:.2} | {:.2}, {} | {:.2} | {} of {} | {:.0} |",
             typical(|run| run.len() as f64),
             typical(|run| run[0]),
             typical(|run| run[run.len() - 1]),
@@ -58,6 +83,7 @@ pub fn measure(folder: &Path, targets: &mut Targets) -> Result<()> {
             longest(&all),
             all.iter().filter(|&&tick| tick > TARGET_MS).count(),
             all.len(),
+            longest_piece(&workload)?,
         );
     }
     Ok(())
