@@ -37,6 +37,7 @@
 //! | loop | [`repeat`], [`repeat_while`], [`forever`], [`retry`] |
 //! | clean up, time out, guard, name, box | the methods of [`ActExt`] |
 //! | spawn, cancel, pause, skip, post | [`Scheduler`]; inside an act, [`Cx`]; from game code, [`Remote`] |
+//! | run a frame's work on many threads | [`Pipeline`] |
 //! | write a leaf or a combinator | [`Act`], [`Slot`], [`Fork`] |
 
 mod act;
@@ -50,6 +51,7 @@ mod leaf;
 pub mod limits;
 #[cfg(doctest)]
 mod manual;
+pub mod pipeline;
 mod plan;
 mod resource;
 mod runtime;
@@ -67,6 +69,7 @@ pub use error::{BoxError, Error, Fault, Outcome, TickError};
 pub use graph::{Graph, Node};
 pub use id::{Group, Name, Target, TaskId};
 pub use leaf::*;
+pub use pipeline::Pipeline;
 pub use plan::{NodeId, NodeRef, Plan, PlanError};
 pub use resource::{Loading, Resolver, ResourceHandle, ResourceSettled, ResourceState};
 pub use runtime::{SkipReport, Skipped};
@@ -78,6 +81,7 @@ pub use tween::{Lerp, Linear, Tween, during, ease, tween};
 pub mod prelude {
     pub use std::time::Duration;
 
+    pub use crate::pipeline::{NodeCx, NodeStep, Pipeline, run_pipeline};
     pub use crate::{
         Act, ActExt, BoxAct, BoxError, Bucket, Cx, Error, Fault, Fork, Graph, Group, Loading, Outcome, Para, PlanError,
         Progress, Race, Reader, Remote, Resolver, ResourceHandle, ResourceSettled, ResourceState, Scheduler, Sender,

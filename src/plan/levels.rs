@@ -21,6 +21,11 @@ impl Edges {
         &self.targets[self.starts[node] as usize..end]
     }
 
+    pub(crate) fn of_mut(&mut self, node: usize) -> &mut [u32] {
+        let (start, len) = (self.starts[node] as usize, self.of(node).len());
+        &mut self.targets[start..start + len]
+    }
+
     /// The same edges the other way, each list in ascending order.
     pub(crate) fn reversed(&self) -> Self {
         let mut starts = bucket_ends(&self.targets, self.nodes());
@@ -32,6 +37,17 @@ impl Edges {
             }
         }
         Self { starts, targets }
+    }
+}
+
+impl<L: IntoIterator<Item = u32>> FromIterator<L> for Edges {
+    fn from_iter<I: IntoIterator<Item = L>>(lists: I) -> Self {
+        let mut edges = Self::default();
+        for list in lists {
+            edges.starts.push(u32::try_from(edges.targets.len()).expect("a graph has at most 2^32 edges"));
+            edges.targets.extend(list);
+        }
+        edges
     }
 }
 

@@ -16,6 +16,10 @@ pub(crate) use outline::{Names, Outline};
 pub struct NodeId(u32);
 
 impl NodeId {
+    pub(crate) fn new(index: usize) -> Self {
+        Self(index as u32)
+    }
+
     /// How many nodes were added before this one.
     pub fn index(self) -> usize {
         self.0 as usize
@@ -61,8 +65,13 @@ impl Plan {
         self.bounds.windows(2).map(|level| &self.order[level[0] as usize..level[1] as usize])
     }
 
+    /// The name of one node.
+    pub fn name(&self, node: NodeId) -> &str {
+        self.names.get(node.index())
+    }
+
     fn named(&self, nodes: &[NodeId]) -> Vec<&str> {
-        nodes.iter().map(|node| self.names.get(node.index())).collect()
+        nodes.iter().map(|&node| self.name(node)).collect()
     }
 }
 

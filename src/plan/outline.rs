@@ -131,7 +131,7 @@ impl Outline {
     }
 
     #[inline]
-    fn find(&self, name: &str) -> Option<u32> {
+    pub(crate) fn find(&self, name: &str) -> Option<u32> {
         let hash = short_hash(name);
         let same = |other: &Named| other.hash == hash && self.names.is(other.node as usize, name);
         self.index.find(spread(hash), same).map(|named| named.node)

@@ -15,5 +15,5 @@ mod watch;
 
 pub use handle::{Resolver, ResourceHandle, ResourceSettled, ResourceState};
 pub use loader::Loading;
-pub(crate) use loader::{Loaders, Ticket};
+pub(crate) use loader::{Loaders, Ticket, panic_message};
 pub(crate) use watch::Watches;

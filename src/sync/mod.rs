@@ -9,6 +9,8 @@ pub(crate) use std::sync::Arc;
 
 pub(crate) use crossbeam_channel::TrySendError;
 
+pub(crate) mod stealing;
+
 #[cfg(all(loom, feature = "loom"))]
 mod stand_ins;
 

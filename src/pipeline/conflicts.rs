@@ -1,0 +1,130 @@
+//! Ordering the nodes that use the same data. The crate's memory safety rests on this file.
+//!
+//! Nodes are taken in declaration order. Each is put after every earlier node that it conflicts with,
+//! unless a path already joins the two in either direction. An edge between nodes that no path joins
+//! closes no cycle, and no edge is ever removed, so in the end a path joins every conflicting pair.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::plan::{Edge, Reason};
+use super::raw::Claim;
+use crate::plan::Edges;
+
+#[derive(Clone, Copy)]
+struct User {
+    node: usize,
+    writes: bool,
+    /// Every earlier user of the datum has a path to this one, so what follows it follows them all.
+    follows_all: bool,
+}
+
+/// The nodes so far that use one datum, in declaration order.
+#[derive(Clone, Default)]
+struct Users {
+    all: Vec<User>,
+    writers: Vec<User>,
+}
+
+/// A search from one node that goes only as far as the questions asked of it need.
+struct Search {
+    edges: Vec<Vec<usize>>,
+    /// For each node, the start of the latest search that reached it.
+    reached: Vec<Option<usize>>,
+    start: usize,
+    /// Reached, and not yet followed.
+    frontier: BinaryHeap<usize>,
+}
+
+impl Search {
+    fn new(edges: &Edges) -> Self {
+        let list = |node| edges.of(node).iter().map(|&other| other as usize).collect();
+        let nodes = edges.nodes();
+        Self {
+            edges: (0..nodes).map(list).collect(),
+            reached: vec![None; nodes],
+            start: 0,
+            frontier: BinaryHeap::new(),
+        }
+    }
+
+    fn start(&mut self, node: usize) {
+        self.start = node;
+        self.frontier.clear();
+        self.reach(node);
+    }
+
+    fn reach(&mut self, node: usize) {
+        if self.reached[node].replace(self.start) != Some(self.start) {
+            self.frontier.push(node);
+        }
+    }
+
+    /// Whether there is a path to `goal` through nodes from `floor` up.
+    fn finds(&mut self, goal: usize, floor: usize) -> bool {
+        while self.reached[goal] != Some(self.start)
+            && let Some(&node) = self.frontier.peek().filter(|&&node| node >= floor)
+        {
+            self.frontier.pop();
+            (0..self.edges[node].len()).for_each(|edge| self.reach(self.edges[node][edge]));
+        }
+        self.reached[goal] == Some(self.start)
+    }
+}
+
+/// For each node, whether some edge leads from it or a later node to an earlier one. Where none does,
+/// no path does, and that keeps the searches short in a graph that is mostly declared in order.
+fn crossed_backwards(later: &Edges) -> Vec<bool> {
+    let mut lowest = u32::MAX;
+    let mut crossed = vec![false; later.nodes()];
+    for node in (0..later.nodes()).rev() {
+        lowest = later.of(node).iter().copied().fold(lowest, u32::min);
+        crossed[node] = (lowest as usize) < node;
+    }
+    crossed
+}
+
+/// The edges to add to `declared`, which says what each node comes after and has no cycle.
+pub(super) fn order(declared: &Edges, claims: &[Vec<Claim>], data: usize) -> Vec<Edge> {
+    let later = declared.reversed();
+    let crossed = crossed_backwards(&later);
+    let (mut ancestors, mut descendants) = (Search::new(declared), Search::new(&later));
+    let mut users = vec![Users::default(); data];
+    let (mut added, mut rivals) = (Vec::new(), Vec::new());
+
+    for (node, claims) in claims.iter().enumerate() {
+        descendants.start(node);
+        for claim in claims {
+            for users in &mut users[claim.data.clone()] {
+                let mut this = User { node, writes: claim.writes, follows_all: claim.writes };
+                for &other in if claim.writes { &users.all } else { &users.writers }.iter().rev() {
+                    if crossed[node] && descendants.finds(other.node, 0) {
+                        this.follows_all = false;
+                        continue;
+                    }
+                    rivals.push((other, claim));
+                    if other.follows_all {
+                        break;
+                    }
+                }
+                users.all.push(this);
+                users.writers.extend(claim.writes.then_some(this));
+            }
+        }
+
+        // Latest first, because an edge from a late rival often makes one from an early rival needless.
+        ancestors.start(node);
+        rivals.sort_by_key(|(other, _)| Reverse(other.node));
+        for (other, claim) in rivals.drain(..) {
+            if !ancestors.finds(other.node, if crossed[other.node] { 0 } else { other.node }) {
+                ancestors.reach(other.node);
+                ancestors.edges[node].push(other.node);
+                descendants.edges[other.node].push(node);
+                let reason =
+                    Reason::Conflict { data: claim.type_name, from_writes: other.writes, to_writes: claim.writes };
+                added.push(Edge::new((other.node, node), reason));
+            }
+        }
+    }
+    added
+}

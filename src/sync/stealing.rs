@@ -1,0 +1,110 @@
+//! What the pipeline's executor is made from, and versions of it that loom can see.
+
+pub(crate) use crossbeam_deque::Steal;
+pub(crate) use crossbeam_utils::CachePadded;
+#[cfg(all(loom, feature = "loom"))]
+pub(crate) use modelled::*;
+#[cfg(not(all(loom, feature = "loom")))]
+pub(crate) use real::*;
+
+/// Loom has no clock and explores every spin, so under it nothing is timed and nothing spins.
+pub(crate) const IS_MODELLED: bool = cfg!(all(loom, feature = "loom"));
+
+#[cfg(not(all(loom, feature = "loom")))]
+mod real {
+    pub(crate) use std::sync::atomic::{AtomicU8, AtomicU32, fence};
+
+    pub(crate) use crossbeam_deque::{Stealer, Worker};
+
+    /// How many threads can run at once.
+    pub(crate) fn cores() -> usize {
+        std::thread::available_parallelism().map_or(1, usize::from)
+    }
+
+    /// Has the interface of loom's.
+    pub(crate) struct UnsafeCell<T>(std::cell::UnsafeCell<T>);
+
+    impl<T> UnsafeCell<T> {
+        pub(crate) fn new(value: T) -> Self {
+            Self(std::cell::UnsafeCell::new(value))
+        }
+
+        #[inline]
+        pub(crate) fn with<R>(&self, read: impl FnOnce(*const T) -> R) -> R {
+            read(self.0.get())
+        }
+
+        #[inline]
+        pub(crate) fn with_mut<R>(&self, write: impl FnOnce(*mut T) -> R) -> R {
+            write(self.0.get())
+        }
+    }
+}
+
+#[cfg(all(loom, feature = "loom"))]
+mod modelled {
+    use std::collections::VecDeque;
+    use std::sync::{Arc, Mutex};
+
+    pub(crate) use loom::cell::UnsafeCell;
+    use loom::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+    pub(crate) use loom::sync::atomic::{AtomicU8, AtomicU32, fence};
+
+    use super::Steal;
+
+    pub(crate) fn cores() -> usize {
+        2
+    }
+
+    /// Loom sees only `len`. As in the real deque, a push releases and a steal acquires; the real
+    /// one's fences are left out, so no model can come to rely on them.
+    struct Deque<T> {
+        items: Mutex<VecDeque<T>>,
+        len: AtomicU32,
+    }
+
+    pub(crate) struct Worker<T>(Arc<Deque<T>>);
+    pub(crate) struct Stealer<T>(Arc<Deque<T>>);
+
+    impl<T> Worker<T> {
+        pub(crate) fn new_lifo() -> Self {
+            Self(Arc::new(Deque { items: Mutex::default(), len: AtomicU32::new(0) }))
+        }
+
+        pub(crate) fn stealer(&self) -> Stealer<T> {
+            Stealer(self.0.clone())
+        }
+
+        pub(crate) fn len(&self) -> usize {
+            self.0.items.lock().unwrap().len()
+        }
+
+        pub(crate) fn push(&self, item: T) {
+            self.0.items.lock().unwrap().push_back(item);
+            self.0.len.fetch_add(1, Release);
+        }
+
+        pub(crate) fn pop(&self) -> Option<T> {
+            self.0.len.fetch_update(Relaxed, Relaxed, |len| len.checked_sub(1)).ok()?;
+            self.0.items.lock().unwrap().pop_back()
+        }
+    }
+
+    impl<T> Stealer<T> {
+        pub(crate) fn is_empty(&self) -> bool {
+            self.0.len.load(Acquire) == 0
+        }
+
+        /// Takes half, rounded up.
+        pub(crate) fn steal_batch_with_limit_and_pop(&self, into: &Worker<T>, limit: usize) -> Steal<T> {
+            let share = |len: u32| len.div_ceil(2).min(limit as u32);
+            let Ok(len) = self.0.len.fetch_update(Acquire, Acquire, |len| (len > 0).then(|| len - share(len))) else {
+                return Steal::Empty;
+            };
+            let mut taken: Vec<_> = self.0.items.lock().unwrap().drain(..share(len) as usize).collect();
+            let last = taken.pop().expect("at least one was counted");
+            taken.into_iter().for_each(|item| into.push(item));
+            Steal::Success(last)
+        }
+    }
+}
