@@ -72,6 +72,15 @@ impl Stopwatch {
         self.0 += start.elapsed();
         result
     }
+
+    /// For a time that was taken elsewhere.
+    pub fn add(&mut self, time: Duration) {
+        self.0 += time;
+    }
+
+    pub fn total(&self) -> Duration {
+        self.0
+    }
 }
 
 pub struct Sample {

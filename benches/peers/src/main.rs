@@ -37,6 +37,10 @@ struct Args {
     #[arg(long, value_name = "NAME", conflicts_with = "check")]
     only: Option<String>,
 
+    /// Time nothing: simulate the pipeline's scheduling on 2, 8 and 32 threads
+    #[arg(long, exclusive = true)]
+    scaling: bool,
+
     /// See the `worker` module.
     #[arg(long, hide = true, exclusive = true, num_args = 3)]
     worker: Vec<usize>,
@@ -110,6 +114,10 @@ fn compare(args: &Args) -> Result<usize, Box<dyn Error>> {
 
 fn main() -> ExitCode {
     let args = Args::parse();
+    if args.scaling {
+        rows::pipeline::scaling::print();
+        return ExitCode::SUCCESS;
+    }
     let missed = match args.worker[..] {
         [row, case, contender] => serve(row, case, contender).map(|()| 0),
         _ => compare(&args),

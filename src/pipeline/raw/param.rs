@@ -127,16 +127,19 @@ macro_rules! tuples {
         }
 
         // The first `FnMut` lets the compiler infer the parameters. The second holds for every lifetime.
+        // Asking them of `&mut Closure` admits an `impl Fn` as well as a closure.
         #[allow(non_snake_case, clippy::too_many_arguments)]
         impl<W: 'static, Closure, Out: IntoNodeStep, $($P: Param<W>),*> Work<W, fn($($P),*) -> Out> for Closure
         where
-            Closure: FnMut($($P),*) -> Out + for<'a> FnMut($($P::Item<'a>),*) -> Out + Send + 'static,
+            Closure: Send + 'static,
+            for<'c> &'c mut Closure: FnMut($($P),*) -> Out,
+            for<'c, 'a> &'c mut Closure: FnMut($($P::Item<'a>),*) -> Out,
         {
             type Params = ($($P,)*);
 
             #[inline]
             fn call(&mut self, ($($P,)*): <Self::Params as Param<W>>::Item<'_>) -> NodeStep {
-                fn call<Out, $($P),*>(closure: &mut impl FnMut($($P),*) -> Out, $($P: $P),*) -> Out {
+                fn call<Out, $($P),*>(mut closure: impl FnMut($($P),*) -> Out, $($P: $P),*) -> Out {
                     closure($($P),*)
                 }
                 call::<Out, $($P::Item<'_>),*>(self, $($P),*).into_node_step()

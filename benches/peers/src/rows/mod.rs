@@ -5,6 +5,7 @@ mod churn;
 mod crowd;
 mod events;
 mod graph;
+pub mod pipeline;
 mod script;
 mod sleepers;
 mod tweens;
@@ -26,6 +27,10 @@ pub const ROWS: &[(usize, Cases)] = &[
     (7, events::cases),
     (8, graph::cases),
     (10, tweens::cases),
+    (12, pipeline::overhead),
+    (13, pipeline::narrow),
+    (14, pipeline::loaded),
+    (15, pipeline::paced),
 ];
 
 /// Task counts: one that fits in the cache and one that does not.
