@@ -4,6 +4,8 @@
 //! `RUSTFLAGS="--cfg loom" cargo test --release --features loom --test loom_pipeline`
 #![cfg(all(loom, feature = "loom"))]
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use cuetree::pipeline::{Builder, Pool, Shards};
 use cuetree::prelude::*;
 use loom::sync::{Condvar, Mutex};
@@ -16,7 +18,13 @@ fn model(preemptions: usize, test: impl Fn() + Send + Sync + 'static) {
     let mut model = loom::model::Builder::new();
     model.preemption_bound.get_or_insert(preemptions);
     model.max_branches = 10_000;
-    model.check(test);
+    let runs = std::sync::Arc::new(AtomicUsize::new(0));
+    let counted = runs.clone();
+    model.check(move || {
+        counted.fetch_add(1, Ordering::Relaxed);
+        test();
+    });
+    println!("{runs:?} executions");
 }
 
 /// `source`, then `width` shards, then `sink`. Each frame adds `width` times its number to the `u64`.

@@ -79,11 +79,11 @@ pub(super) struct Patience(Option<(Instant, bool)>);
 
 impl Patience {
     /// Waits a moment, or says `false` if it is time to sleep. The next call then starts a new spell.
-    pub(super) fn spin(&mut self, in_frame: bool) -> bool {
+    pub(super) fn spin(&mut self, in_frame: impl FnOnce() -> bool) -> bool {
         if IS_MODELLED {
             return false;
         }
-        let now = Instant::now();
+        let (now, in_frame) = (Instant::now(), in_frame());
         let (since, _) = self.0.filter(|&(_, was_in_frame)| was_in_frame == in_frame).unwrap_or((now, in_frame));
         let waited = now - since;
         if waited < POLITE_AFTER {

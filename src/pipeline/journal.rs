@@ -108,7 +108,7 @@ impl Journal {
     /// Drops the last frame's messages, and marks the nodes whose resources are still pending.
     #[inline]
     pub(super) fn open(&mut self) {
-        if self.has_posts.load(Ordering::Relaxed) || !self.waits.is_empty() {
+        if self.has_posts.load(Ordering::Relaxed) || self.has_waits() {
             self.carry_over();
         }
     }
@@ -119,6 +119,11 @@ impl Journal {
         self.has_posts.store(false, Ordering::Relaxed);
         self.waits.retain(|_, wait| wait.is_pending());
         self.waits.keys().for_each(|&node| self.marks[node].store(SITS_OUT, Ordering::Relaxed));
+    }
+
+    #[inline]
+    pub(super) fn has_waits(&self) -> bool {
+        !self.waits.is_empty()
     }
 
     #[inline]

@@ -16,7 +16,7 @@ const PROFILE_PERIOD: u64 = 25_000;
 /// Reading the clock twice costs about 50 ns, so frames shorter than this are only sampled (row 13).
 const SAMPLE_PERIOD: u64 = 4_000;
 const MOST_UNTIMED: u64 = 31;
-/// After this many spread frames in a row that one thread would have run faster, as when other
+/// After this many spread frames in a row that one thread would have run much faster, as when other
 /// programs hold the cores, the caller works alone for `REST` frames.
 const LOSSES: u32 = 4;
 const REST: u32 = 16;
@@ -105,7 +105,7 @@ impl Pace {
         };
 
         // The work may have grown since it was measured, so only a profiled frame can prove a loss.
-        let seems_lost = setting == Spread::Auto && spread && elapsed > self.work;
+        let seems_lost = setting == Spread::Auto && spread && elapsed > self.work + self.work / 4;
         self.losses = if seems_lost { self.losses + u32::from(profile.is_some()) } else { 0 };
         if self.losses == LOSSES {
             (self.losses, self.resting) = (0, REST);

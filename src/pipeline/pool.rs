@@ -46,7 +46,7 @@ impl Shared {
             // Every pipeline gets its turn, so that a busy one cannot starve the others.
             if seats.iter_mut().fold(false, |helped, seat| seat.help() | helped) {
                 patience = Patience::default();
-            } else if !patience.spin(seats.iter().any(Seat::is_in_frame)) {
+            } else if !patience.spin(|| seats.iter().any(Seat::is_in_frame)) {
                 self.bell.sleep_unless(|| has_news(version) || seats.iter().any(Seat::sees_work));
             }
         }

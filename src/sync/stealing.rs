@@ -43,6 +43,7 @@ mod real {
 
 #[cfg(all(loom, feature = "loom"))]
 mod modelled {
+    use std::cell::Cell;
     use std::collections::VecDeque;
     use std::sync::{Arc, Mutex};
 
@@ -56,19 +57,23 @@ mod modelled {
         2
     }
 
-    /// Loom sees only `len`. As in the real deque, a push releases and a steal acquires; the real
-    /// one's fences are left out, so no model can come to rely on them.
+    /// As in the real deque, a push releases, a thief acquires, and a thief may not yet see the latest
+    /// pushes. The real one's fences are left out, so no model can come to rely on them.
     struct Deque<T> {
-        items: Mutex<VecDeque<T>>,
-        len: AtomicU32,
+        /// Each item with the number of its push. Loom does not see this lock.
+        items: Mutex<VecDeque<(u32, T)>>,
+        pushes: AtomicU32,
+        /// Only makes loom try every order of the takers.
+        takes: AtomicU32,
     }
 
-    pub(crate) struct Worker<T>(Arc<Deque<T>>);
+    pub(crate) struct Worker<T>(Arc<Deque<T>>, Cell<u32>);
     pub(crate) struct Stealer<T>(Arc<Deque<T>>);
 
     impl<T> Worker<T> {
         pub(crate) fn new_lifo() -> Self {
-            Self(Arc::new(Deque { items: Mutex::default(), len: AtomicU32::new(0) }))
+            let deque = Deque { items: Mutex::default(), pushes: AtomicU32::new(0), takes: AtomicU32::new(0) };
+            Self(Arc::new(deque), Cell::new(0))
         }
 
         pub(crate) fn stealer(&self) -> Stealer<T> {
@@ -80,31 +85,35 @@ mod modelled {
         }
 
         pub(crate) fn push(&self, item: T) {
-            self.0.items.lock().unwrap().push_back(item);
-            self.0.len.fetch_add(1, Release);
+            self.1.update(|pushes| pushes + 1);
+            self.0.items.lock().unwrap().push_back((self.1.get(), item));
+            self.0.pushes.store(self.1.get(), Release);
         }
 
         pub(crate) fn pop(&self) -> Option<T> {
-            self.0.len.fetch_update(Relaxed, Relaxed, |len| len.checked_sub(1)).ok()?;
-            self.0.items.lock().unwrap().pop_back()
+            self.0.takes.fetch_add(1, Relaxed);
+            self.0.items.lock().unwrap().pop_back().map(|(_, item)| item)
         }
     }
 
     impl<T> Stealer<T> {
+        fn visible(&self, pushes: u32) -> usize {
+            self.0.items.lock().unwrap().partition_point(|&(push, _)| push <= pushes)
+        }
+
         pub(crate) fn is_empty(&self) -> bool {
-            self.0.len.load(Acquire) == 0
+            self.visible(self.0.pushes.load(Acquire)) == 0
         }
 
         /// Takes half, rounded up.
         pub(crate) fn steal_batch_with_limit_and_pop(&self, into: &Worker<T>, limit: usize) -> Steal<T> {
-            let share = |len: u32| len.div_ceil(2).min(limit as u32);
-            let Ok(len) = self.0.len.fetch_update(Acquire, Acquire, |len| (len > 0).then(|| len - share(len))) else {
-                return Steal::Empty;
-            };
-            let mut taken: Vec<_> = self.0.items.lock().unwrap().drain(..share(len) as usize).collect();
-            let last = taken.pop().expect("at least one was counted");
+            let pushes = self.0.pushes.load(Acquire);
+            self.0.takes.fetch_add(1, Relaxed);
+            let count = self.visible(pushes).div_ceil(2).min(limit);
+            let mut taken: Vec<_> = self.0.items.lock().unwrap().drain(..count).map(|(_, item)| item).collect();
+            let last = taken.pop();
             taken.into_iter().for_each(|item| into.push(item));
-            Steal::Success(last)
+            last.map_or(Steal::Empty, Steal::Success)
         }
     }
 }

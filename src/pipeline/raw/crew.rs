@@ -149,6 +149,7 @@ impl Seat {
         unsafe { self.crew.loan.write().0 = Some(job) };
         self.crew.left.store(nodes, Ordering::Relaxed);
         // A worker takes long to wake, so one is called even before there is anything to share.
+        fence(Ordering::SeqCst);
         self.crew.workers.ring(1);
         roots.for_each(|(node, band)| self.push(node, band));
         if let Some(first) = self.pop() {
@@ -158,7 +159,7 @@ impl Seat {
         while !self.is_over() {
             if self.help() {
                 patience = Patience::default();
-            } else if !patience.spin(true) {
+            } else if !patience.spin(|| true) {
                 self.crew.caller.sleep_unless(|| self.is_over() || self.sees_work());
             }
         }

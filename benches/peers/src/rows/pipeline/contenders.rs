@@ -42,9 +42,8 @@ pub fn cuetree_forced(work: &'static Workload, rhythm: Rhythm) -> Sampler {
 }
 
 pub fn serial(work: &'static Workload, rhythm: Rhythm) -> Sampler {
-    let boxed = |node| Box::new(move || work.run(node)) as Box<dyn FnMut()>;
-    let mut nodes: Vec<_> = (0..work.dag.len()).map(boxed).collect();
-    sampler(work, rhythm, move || nodes.iter_mut().for_each(|node| node()))
+    let nodes = work.boxed_nodes();
+    sampler(work, rhythm, move || nodes.iter().for_each(|node| node()))
 }
 
 fn rayon_pool() -> rayon::ThreadPool {
@@ -59,7 +58,7 @@ fn in_rayon(work: &'static Workload, rhythm: Rhythm, frame: impl Fn() + Sync + '
 }
 
 struct Counters {
-    work: &'static Workload,
+    nodes: Vec<Box<dyn Fn() + Send + Sync>>,
     next: Vec<Vec<u32>>,
     needs: Vec<u32>,
     waiting: Vec<AtomicU32>,
@@ -70,7 +69,7 @@ impl Counters {
     fn run<'a>(&'a self, first: usize, scope: &rayon::Scope<'a>) {
         let mut next = Some(first);
         while let Some(node) = next.take() {
-            self.work.run(node);
+            self.nodes[node]();
             for later in self.next[node].iter().map(|&later| later as usize) {
                 if self.needs[later] == 1 || self.waiting[later].fetch_sub(1, Ordering::AcqRel) == 1 {
                     self.waiting[later].store(self.needs[later], Ordering::Relaxed);
@@ -87,7 +86,7 @@ pub fn rayon_scope(work: &'static Workload, rhythm: Rhythm) -> Sampler {
     let needs: Vec<_> = work.dag.after.iter().map(|after| after.len() as u32).collect();
     let roots: Vec<_> = (0..needs.len()).filter(|&node| needs[node] == 0).collect();
     let waiting = needs.iter().copied().map(AtomicU32::new).collect();
-    let counters = Counters { work, next: work.dag.successors(), needs, waiting };
+    let counters = Counters { nodes: work.boxed_nodes(), next: work.dag.successors(), needs, waiting };
     in_rayon(work, rhythm, move || {
         let counters = &counters;
         rayon::scope(|scope| {
@@ -98,7 +97,7 @@ pub fn rayon_scope(work: &'static Workload, rhythm: Rhythm) -> Sampler {
 }
 
 pub fn rayon_levels(work: &'static Workload, rhythm: Rhythm) -> Sampler {
-    let mut levels = Vec::new();
+    let (nodes, mut levels) = (work.boxed_nodes(), Vec::new());
     for (node, depth) in work.dag.depths(|_| 1).into_iter().enumerate() {
         levels.resize(levels.len().max(depth as usize), Vec::new());
         levels[depth as usize - 1].push(node);
@@ -106,8 +105,8 @@ pub fn rayon_levels(work: &'static Workload, rhythm: Rhythm) -> Sampler {
     in_rayon(work, rhythm, move || {
         for level in &levels {
             match level[..] {
-                [only] => work.run(only),
-                _ => level.par_iter().for_each(|&node| work.run(node)),
+                [only] => nodes[only](),
+                _ => level.par_iter().for_each(|&node| nodes[node]()),
             }
         }
     })

@@ -1,7 +1,9 @@
 //! The graphs, and the work that their nodes do.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -110,39 +112,64 @@ impl Dag {
     }
 }
 
-#[repr(align(64))]
-struct Slot {
-    cost: Duration,
-    value: AtomicU64,
-}
+/// The runs on one thread.
+#[derive(Default)]
+#[repr(align(128))]
+struct Runs(AtomicU64);
 
-/// What every contender's nodes do: spin for their cost, and count the run in a slot of their own.
+/// What every contender's nodes do: spin for their cost, and count the run. The count is the
+/// thread's own, so that a node costs the same on any thread, as the bound assumes.
 pub struct Workload {
     pub dag: Dag,
-    slots: Vec<Slot>,
-    /// In a checked frame, which is not timed, a node also adds its predecessors' slots.
+    /// In a checked frame, which is not timed, each node also adds up its predecessors' values.
     is_checked: AtomicBool,
+    values: Vec<AtomicU64>,
+    runs: Mutex<Vec<&'static Runs>>,
+}
+
+thread_local! {
+    /// The workload that this thread last ran, and its count there.
+    static RUNS: Cell<Option<(&'static Workload, &'static Runs)>> = const { Cell::new(None) };
 }
 
 impl Workload {
     pub fn leak(dag: Dag) -> &'static Self {
-        let slot = |&cost| Slot { cost: Duration::from_nanos(cost), value: AtomicU64::new(0) };
-        Box::leak(Box::new(Self { slots: dag.costs.iter().map(slot).collect(), dag, is_checked: false.into() }))
+        let values = dag.costs.iter().map(|_| AtomicU64::new(0)).collect();
+        Box::leak(Box::new(Self { dag, is_checked: false.into(), values, runs: Mutex::default() }))
+    }
+
+    /// A real graph's nodes are of many types, so no contender gets to inline them all into one loop.
+    pub fn boxed_nodes(&'static self) -> Vec<Box<dyn Fn() + Send + Sync>> {
+        std::hint::black_box((0..self.dag.len()).map(|node| Box::new(move || self.run(node)) as _).collect())
     }
 
     #[inline]
-    pub fn run(&self, node: usize) {
-        let slot = &self.slots[node];
-        if !slot.cost.is_zero() {
-            spin(slot.cost);
+    pub fn run(&'static self, node: usize) {
+        match RUNS.get() {
+            Some((work, runs)) if std::ptr::eq(work, self) => runs.0.store(runs.0.load(Relaxed) + 1, Relaxed),
+            _ => return self.run_on_new_thread(node),
         }
-        let gain = if self.is_checked.load(Relaxed) { self.inputs(node) } else { 1 };
-        slot.value.store(slot.value.load(Relaxed).wrapping_add(gain), Relaxed);
+        if self.is_checked.load(Relaxed) || self.dag.costs[node] > 0 {
+            self.toil(node);
+        }
     }
 
     #[cold]
-    fn inputs(&self, node: usize) -> u64 {
-        self.dag.after[node].iter().map(|&earlier| self.slots[earlier].value.load(Relaxed)).fold(1, u64::wrapping_add)
+    fn run_on_new_thread(&'static self, node: usize) {
+        let runs = Box::leak(Box::default());
+        self.runs.lock().expect("no node panics").push(runs);
+        RUNS.set(Some((self, runs)));
+        self.run(node);
+    }
+
+    #[inline(never)]
+    fn toil(&self, node: usize) {
+        let end = Instant::now() + Duration::from_nanos(self.dag.costs[node]);
+        while Instant::now() < end {}
+        if self.is_checked.load(Relaxed) {
+            let inputs = self.dag.after[node].iter().map(|&earlier| self.values[earlier].load(Relaxed));
+            self.values[node].store(inputs.fold(1, u64::wrapping_add), Relaxed);
+        }
     }
 
     /// Runs a frame in which a wrong order changes the checksum.
@@ -153,12 +180,7 @@ impl Workload {
     }
 
     pub fn checksum(&self) -> u64 {
-        self.slots.iter().fold(0, |sum, slot| sum.wrapping_mul(31).wrapping_add(slot.value.load(Relaxed)))
+        let runs = self.runs.lock().expect("no node panics").iter().map(|runs| runs.0.load(Relaxed)).sum();
+        self.values.iter().fold(runs, |sum: u64, value| sum.wrapping_mul(31).wrapping_add(value.load(Relaxed)))
     }
-}
-
-#[inline(never)]
-fn spin(cost: Duration) {
-    let end = Instant::now() + cost;
-    while Instant::now() < end {}
 }

@@ -29,6 +29,9 @@ use crate::runtimes::CUETREE;
 
 const THREADS: usize = 2;
 const PAUSE: Duration = Duration::from_millis(16);
+/// Before each sample. If the harness or the last contender still held the other core, the system
+/// would wake a worker on its caller's core, and leave it there for most of the sample.
+const SETTLE: Duration = Duration::from_millis(1);
 /// From this much work on, in nanoseconds, a frame is held against the bound.
 const HEAVY: u64 = 500_000;
 
@@ -58,6 +61,7 @@ impl Rhythm {
     }
 
     fn sample(self, work: &Workload, watch: &mut Stopwatch, mut frame: impl FnMut()) -> u64 {
+        sleep(SETTLE);
         (0..self.warm_up).for_each(|_| frame());
         if self.pause.is_zero() {
             watch.time(|| (0..self.frames).for_each(|_| frame()));

@@ -8,7 +8,9 @@
 
 #include <chrono>
 #include <cstdint>
+#include <deque>
 #include <iostream>
+#include <mutex>
 #include <string>
 #include <taskflow/taskflow.hpp>
 #include <thread>
@@ -16,7 +18,14 @@
 
 using Clock = std::chrono::steady_clock;
 
-struct alignas(64) Slot {
+struct alignas(128) Runs {
+  uint64_t count = 0;
+};
+std::deque<Runs> all_runs;
+std::mutex all_runs_lock;
+thread_local Runs* runs = nullptr;
+
+struct Slot {
   std::chrono::nanoseconds cost;
   uint64_t value = 0;
   std::vector<size_t> after;
@@ -47,8 +56,13 @@ int main(int argc, char** argv) {
         for (auto end = Clock::now() + slot.cost; Clock::now() < end;) {
         }
       }
-      slot.value += 1;
+      if (!runs) {
+        std::lock_guard guard(all_runs_lock);
+        runs = &all_runs.emplace_back();
+      }
+      runs->count += 1;
       if (is_checked) {
+        slot.value = 1;
         for (size_t earlier : slot.after) slot.value += slots[earlier].value;
       }
     }));
@@ -69,6 +83,7 @@ int main(int argc, char** argv) {
     return Clock::now() - start;
   };
   auto sample = [&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));  // `SETTLE` in mod.rs.
     timed(warm_up);
     if (pause.count() == 0) return timed(frames);
     Clock::duration time{};
@@ -81,6 +96,7 @@ int main(int argc, char** argv) {
   for (char request; std::cin >> request;) {
     std::chrono::nanoseconds time = corun ? executor.async(sample).get() : sample();
     uint64_t checksum = 0;
+    for (const Runs& thread : all_runs) checksum += thread.count;
     for (const Slot& slot : slots) checksum = checksum * 31 + slot.value;
     std::cout << time.count() << ' ' << checksum << std::endl;
   }
