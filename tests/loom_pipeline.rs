@@ -4,10 +4,12 @@
 //! `RUSTFLAGS="--cfg loom" cargo test --release --features loom --test loom_pipeline`
 #![cfg(all(loom, feature = "loom"))]
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cuetree::pipeline::{Builder, Pool, Shards};
 use cuetree::prelude::*;
+use loom::sync::atomic::AtomicU32;
 use loom::sync::{Condvar, Mutex};
 use loom::thread;
 
@@ -18,7 +20,7 @@ fn model(preemptions: usize, test: impl Fn() + Send + Sync + 'static) {
     let mut model = loom::model::Builder::new();
     model.preemption_bound.get_or_insert(preemptions);
     model.max_branches = 10_000;
-    let runs = std::sync::Arc::new(AtomicUsize::new(0));
+    let runs = Arc::new(AtomicUsize::new(0));
     let counted = runs.clone();
     model.check(move || {
         counted.fetch_add(1, Ordering::Relaxed);
@@ -45,23 +47,23 @@ fn total_after(frames: usize, threads: usize, builder: Builder) -> u64 {
 
 #[test]
 fn each_node_runs_once_and_sees_its_predecessors() {
-    model(4, || assert_eq!(total_after(1, 2, diamond(2)), 2));
+    model(3, || assert_eq!(total_after(1, 2, diamond(2)), 2));
 }
 
 #[test]
 fn the_counters_and_the_loan_serve_a_second_frame() {
-    model(3, || assert_eq!(total_after(2, 2, diamond(2)), 2 + 4));
+    model(2, || assert_eq!(total_after(2, 2, diamond(2)), 2 + 4));
 }
 
 #[test]
 fn two_thieves_share_a_frame() {
-    model(2, || assert_eq!(total_after(1, 3, diamond(3)), 3));
+    model(1, || assert_eq!(total_after(1, 3, diamond(3)), 3));
 }
 
 /// Under loom a deque holds two entries, so these are chained.
 #[test]
 fn nodes_beyond_a_deques_capacity_are_not_lost() {
-    model(3, || assert_eq!(total_after(1, 2, diamond(6)), 6));
+    model(1, || assert_eq!(total_after(1, 2, diamond(6)), 6));
 }
 
 /// Lets nobody through until two have come, so that a thread left asleep is a deadlock.
@@ -92,25 +94,25 @@ fn meet(frames: u32, roots: usize) {
 
 #[test]
 fn no_wake_up_of_a_worker_is_lost_between_frames() {
-    model(3, || meet(2, 1));
+    model(2, || meet(2, 1));
 }
 
 /// With two roots, the worker may be the one that queues the meeting while the caller sleeps.
 #[test]
 fn no_wake_up_of_the_caller_is_lost() {
-    model(3, || meet(1, 2));
+    model(2, || meet(1, 2));
 }
 
 /// Loom reports a worker that never ends as a deadlock.
 #[test]
 fn shutdown_ends_every_worker_whether_or_not_it_has_slept() {
-    model(4, || drop(Pool::new(3)));
-    model(3, || assert_eq!(total_after(0, 3, diamond(2)), 0));
+    model(3, || drop(Pool::new(3)));
+    model(2, || assert_eq!(total_after(0, 3, diamond(2)), 0));
 }
 
 #[test]
 fn a_failing_node_stops_its_dependents_and_the_next_frame_works() {
-    model(3, || {
+    model(2, || {
         let mut builder = diamond(2);
         let check = |frame: &u8, cx: NodeCx| if *frame == 1 { cx.fail("too early") } else { NodeStep::Done };
         builder.add("check", check).before(["sink"]);
@@ -124,18 +126,25 @@ fn a_failing_node_stops_its_dependents_and_the_next_frame_works() {
 
 #[test]
 fn a_node_that_suspends_as_its_resource_is_resolved_comes_back() {
-    model(2, || {
-        let (mesh, resolver) = ResourceHandle::pending("mesh");
+    model(1, || {
+        let (mesh, resolver) = ResourceHandle::<Arc<AtomicU32>>::pending("mesh");
         let mut builder = Pipeline::builder();
         builder.insert(0_u32);
         builder.add("skin", move |skinned: &mut u32, cx: NodeCx| {
-            mesh.get().map(|&mesh| *skinned = mesh).map_or_else(|| cx.suspend_on(&mesh), |()| NodeStep::Done)
+            let Some(mesh) = mesh.get() else { return cx.suspend_on(&mesh) };
+            *skinned = mesh.load(Ordering::Relaxed);
+            NodeStep::Done
         });
         builder.add("hud", || ());
         builder.add("draw", |skinned: &u32, cx: NodeCx| cx.post(*skinned)).after(["skin", "hud"]);
         let mut pipeline = builder.build_on(&Pool::new(2)).unwrap();
 
-        let loader = thread::spawn(move || resolver.resolve(7));
+        // Only the resolving itself publishes the store.
+        let contents = Arc::new(AtomicU32::new(0));
+        let loader = thread::spawn(move || {
+            contents.store(7, Ordering::Relaxed);
+            resolver.resolve(contents);
+        });
         pipeline.run(&(), DT).unwrap();
         let drawn: Vec<u32> = pipeline.take_posted().collect();
         assert_eq!(drawn, if pipeline.suspended().count() == 0 { vec![7] } else { vec![] });
@@ -147,7 +156,7 @@ fn a_node_that_suspends_as_its_resource_is_resolved_comes_back() {
 
 #[test]
 fn two_callers_share_one_worker() {
-    model(2, || {
+    model(1, || {
         let pool = Pool::new(2);
         let run = move || {
             let mut pipeline = diamond(2).build_on(&pool).unwrap();

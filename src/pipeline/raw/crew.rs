@@ -149,6 +149,7 @@ impl Seat {
         unsafe { self.crew.loan.write().0 = Some(job) };
         self.crew.left.store(nodes, Ordering::Relaxed);
         // A worker takes long to wake, so one is called even before there is anything to share.
+        // Missing it here would cost only time; the fence spares the models that case.
         fence(Ordering::SeqCst);
         self.crew.workers.ring(1);
         roots.for_each(|(node, band)| self.push(node, band));

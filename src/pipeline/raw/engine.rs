@@ -197,7 +197,8 @@ impl<W> Nodes<W> {
         let (mut next, mut done) = (Some(first), 0);
         while let Some(node) = next {
             seat.announce();
-            self.shape.next.of(node as usize).iter().for_each(|&later| self.tallies[later as usize].prefetch());
+            let next_nodes = self.shape.next.of(node as usize).iter().map(|&later| later as usize);
+            next_nodes.filter(|&later| self.gates[later].needs > 1).for_each(|later| self.tallies[later].prefetch());
             // SAFETY: this thread opened the node's gate, or took the node from one that did.
             unsafe { self.run::<PROFILED>(node as usize, frame) };
             done += 1;
