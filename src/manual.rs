@@ -11,3 +11,6 @@ mod loading {}
 
 #[doc = include_str!("../README.md")]
 mod readme {}
+
+#[doc = include_str!("../docs/pipeline.md")]
+mod pipeline {}

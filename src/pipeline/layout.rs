@@ -22,7 +22,6 @@ pub(super) struct Layout<W> {
 struct Nodes<W> {
     bodies: Vec<Box<dyn Body<W>>>,
     claims: Vec<Vec<Claim>>,
-    names: Vec<String>,
     shards: Vec<(u32, u32)>,
     of_stage: Vec<Range<u32>>,
 }
@@ -42,10 +41,10 @@ pub(super) fn lay_out<W>(mut stages: Vec<Stage<W>>, data: Data) -> Result<Layout
     edges.extend(conflicts::order(&declared, &nodes.claims, data.len()));
     edges.sort_by_key(|edge| (edge.to, edge.from));
 
-    let mut outline = Outline::with_capacity(nodes.names.len(), edges.len());
+    let mut outline = Outline::with_capacity(nodes.bodies.len(), edges.len());
     let mut rest = edges.iter().peekable();
-    for name in &nodes.names {
-        let id = outline.add(name);
+    for name in stages.iter().zip(&nodes.of_stage).flat_map(|(stage, nodes)| node_names(stage, nodes.len())) {
+        let id = outline.add(&name);
         std::iter::from_fn(|| rest.next_if(|edge| edge.to == id)).for_each(|edge| outline.after(&edge.from));
     }
     let plan = outline.plan().map_err(|error| plan_error(error, &stages))?;
@@ -99,7 +98,7 @@ fn plan_error<W>(error: PlanError, stages: &[Stage<W>]) -> BuildError {
 }
 
 fn split<W>(stages: &mut [Stage<W>], data: &Data) -> Result<Nodes<W>, BuildError> {
-    let mut nodes = Nodes { bodies: vec![], claims: vec![], names: vec![], shards: vec![], of_stage: vec![] };
+    let mut nodes = Nodes { bodies: vec![], claims: vec![], shards: vec![], of_stage: vec![] };
     for stage in stages {
         let first = nodes.bodies.len();
         let mut shards = if stage.is_sharded { stage.shards } else { Some(1) };
@@ -114,12 +113,15 @@ fn split<W>(stages: &mut [Stage<W>], data: &Data) -> Result<Nodes<W>, BuildError
             let count = shards.ok_or_else(|| BuildError::NoShards { node: stage.name.clone() })?;
             nodes.bodies.push(body);
             nodes.claims.push(binder.claims);
-            nodes.names.push(if stage.is_sharded { format!("{}[{shard}]", stage.name) } else { stage.name.clone() });
             nodes.shards.push((shard as u32, count as u32));
         }
         nodes.of_stage.push(first as u32..nodes.bodies.len() as u32);
     }
     Ok(nodes)
+}
+
+fn node_names<W>(stage: &Stage<W>, shards: usize) -> impl Iterator<Item = String> {
+    (0..shards).map(|shard| if stage.is_sharded { format!("{}[{shard}]", stage.name) } else { stage.name.clone() })
 }
 
 /// What each node is declared to come after, once each.

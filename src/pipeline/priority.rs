@@ -5,7 +5,7 @@
 //!
 //! This file uses nothing else of the crate, so that the scaling simulation can run it as it is.
 
-/// Chosen with the scaling simulation, on the wavefront and the workflow graphs.
+/// In the scaling simulation, 1 or 4 bands lose up to 18%, and 32 gain at most 3%.
 pub(crate) const BANDS: usize = 16;
 /// The most entries that a thief takes from a deque. It takes no more than half.
 pub(crate) const STOLEN_AT_ONCE: usize = 16;

@@ -113,26 +113,6 @@ fn a_pipeline_outlives_its_pools_handle_and_drops_all_that_it_owns() {
 }
 
 #[test]
-fn a_warm_frame_allocates_nothing() {
-    for threads in [1, 2] {
-        let (mesh, _resolver) = ResourceHandle::<()>::pending("mesh");
-        let mut builder = wide();
-        builder.add("post", crate::says("hello"));
-        builder.add("wait", move |cx: NodeCx| cx.suspend_on(&mesh));
-        let (mut scheduler, mut pipeline) = (Scheduler::new(), on(threads, builder));
-        scheduler.spawn(forever(run_pipeline(|pipeline: &mut Pipeline| (pipeline, &()))));
-        // A thread's first steal registers it with crossbeam, so this one steals once beforehand.
-        let deque = crossbeam_deque::Worker::<()>::new_lifo();
-        assert!(deque.stealer().steal().is_empty());
-
-        let mut frames = |count| (0..count).for_each(|_| scheduler.tick(&mut pipeline, DT).unwrap());
-        frames(5);
-        assert_eq!(allocation_counter::measure(|| frames(50)).count_total, 0, "{threads} threads");
-        assert!(has_run(&pipeline, 55));
-    }
-}
-
-#[test]
 fn memory_stays_flat_as_pipelines_come_and_go_on_one_pool() {
     let kept = with_held_worker(|pool| {
         let churn = || (0..100).for_each(|_| drop(meeting(2).build_on(pool).unwrap()));

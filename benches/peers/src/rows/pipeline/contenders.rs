@@ -1,7 +1,7 @@
 //! Each library's way to run a graph once a frame on two threads.
 
 use std::io::{BufRead, BufReader, Write};
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -149,7 +149,7 @@ pub fn bevy(work: &'static Workload, rhythm: Rhythm) -> Sampler {
 }
 
 /// `program` is built from `taskflow.cpp`, which describes what the two say to each other.
-pub fn taskflow(program: &PathBuf, form: &str, dag: &Dag, rhythm: Rhythm) -> Sampler {
+pub fn taskflow(program: &Path, form: &str, dag: &Dag, rhythm: Rhythm) -> Sampler {
     let numbers = [THREADS as u32, rhythm.warm_up, rhythm.frames, rhythm.pause.as_micros() as u32];
     let mut command = Command::new(program);
     command.arg(form).args(numbers.map(|number| number.to_string())).stdin(Stdio::piped()).stdout(Stdio::piped());

@@ -126,20 +126,16 @@ impl Race {
         self.with(SERIAL, SERIAL, contenders::serial).aiming(CUETREE, Goal::Unset, SERIAL)
     }
 
-    /// Row 12 holds the forced pipeline against each of two peers.
-    fn with_forced(mut self) -> Self {
-        let peer = self.case.targets.pop();
-        for contender in &mut self.case.contenders {
-            let family = [RAYON, TASKFLOW].into_iter().find(|family| contender.name.starts_with(family));
-            contender.group = family.unwrap_or(contender.group);
+    /// Row 12 holds the forced pipeline against rayon and Taskflow apart, so each becomes a group.
+    fn with_forced(mut self, default: Goal) -> Self {
+        self = self.with(FORCED, FORCED, contenders::cuetree_forced);
+        for (family, forced) in [(RAYON, Goal::Ahead), (TASKFLOW, Goal::Faster(2.0))] {
+            let members = self.case.contenders.iter_mut().filter(|contender| contender.name.starts_with(family));
+            if members.map(|member| member.group = family).count() > 0 {
+                self = self.aiming(CUETREE, default, family).aiming(FORCED, forced, family);
+            }
         }
-        let Some(Target::Time(_, goal, _)) = peer else { unreachable!("`new` sets a target") };
-        let race = self.with(FORCED, FORCED, contenders::cuetree_forced);
-        let race = race.aiming(CUETREE, goal, RAYON).aiming(CUETREE, goal, PEERS).aiming(FORCED, Goal::Ahead, RAYON);
-        match taskflow() {
-            Some(_) => race.aiming(CUETREE, goal, TASKFLOW).aiming(FORCED, Goal::Faster(2.0), TASKFLOW),
-            None => race,
-        }
+        self
     }
 
     fn with_bound(self) -> Self {
@@ -243,7 +239,8 @@ fn chosen(races: impl IntoIterator<Item = Race>) -> Vec<Case> {
 }
 
 pub fn overhead() -> Vec<Case> {
-    chosen([Dag::wavefront(), Dag::layered()].map(|dag| hot(dag, Goal::Faster(2.0)).with_forced().with_serial()))
+    let twice = Goal::Faster(2.0);
+    chosen([Dag::wavefront(), Dag::layered()].map(|dag| hot(dag, twice).with_forced(twice).with_serial()))
 }
 
 pub fn narrow() -> Vec<Case> {
