@@ -1,6 +1,15 @@
 //! Loom models of the shipped executor. A pipeline's data lives in cells that loom checks, so a
 //! missing ordering between two nodes fails a model even where the values come out right.
 //!
+//! | Making this `Relaxed`, or removing the fence | fails at least |
+//! |---|---|
+//! | `Tally::count_down`, or the deque's push | `each_node`, `the_counters`, `two_*`, `nodes_beyond`, `a_failing_node` |
+//! | either side of `Crew::left` | `each_node`, `the_counters`, `a_failing_node`, `a_node_that_suspends` |
+//! | `Seat::announce`, or the end of `Seat::stint` | `no_wake_up_*` |
+//! | `Bell::sleep_unless` | all |
+//! | the drop of `Workers` | `shutdown` |
+//! | writing a resource's result | `a_node_that_suspends` |
+//!
 //! `RUSTFLAGS="--cfg loom" cargo test --release --features loom --test loom_pipeline`
 #![cfg(all(loom, feature = "loom"))]
 
