@@ -1,5 +1,8 @@
 //! Seeded random graphs and accesses, against a naive planner and across thread counts.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::thread;
+
 use cuetree::pipeline::{Builder, Pool, Shards, ShardsMut};
 use cuetree::prelude::*;
 use fastrand::Rng;
@@ -24,8 +27,17 @@ struct Access {
     writes: u8,
 }
 
+static RUNS_ON_WORKERS: AtomicU64 = AtomicU64::new(0);
+
 /// Posts what it saw, and now and then fails.
 fn report(cx: NodeCx, seen: u64) -> NodeStep {
+    // With few cores and such light nodes, the caller would otherwise run nearly everything itself.
+    if seen.is_multiple_of(16) {
+        thread::yield_now();
+    }
+    if thread::current().name() == Some("cuetree worker") {
+        RUNS_ON_WORKERS.fetch_add(1, Ordering::Relaxed);
+    }
     cx.post(seen);
     if seen.is_multiple_of(211) { cx.fail("unlucky") } else { NodeStep::Done }
 }
@@ -168,4 +180,7 @@ fn a_million_frames_on_eight_threads() {
     for seed in 0..10 {
         assert!(story(on(8, generate(seed).0), FRAMES) == story(on(1, generate(seed).0), FRAMES), "seed {seed}");
     }
+    let shared = RUNS_ON_WORKERS.load(Ordering::Relaxed);
+    println!("workers ran {shared} reporting nodes");
+    assert!(shared > 0, "the soak never left the calling thread");
 }

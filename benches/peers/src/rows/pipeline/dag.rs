@@ -145,7 +145,8 @@ impl Workload {
 
     #[inline]
     pub fn run(&'static self, node: usize) {
-        match RUNS.get() {
+        // `get` was inlined for some contenders and not for others; `try_with` is for all.
+        match RUNS.try_with(Cell::get).ok().flatten() {
             Some((work, runs)) if std::ptr::eq(work, self) => runs.0.store(runs.0.load(Relaxed) + 1, Relaxed),
             _ => return self.run_on_new_thread(node),
         }
