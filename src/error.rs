@@ -149,6 +149,10 @@ pub enum Fault {
     TooDeep,
     /// Timers would have woken a task more than [`limits::TIMER_WAKES_PER_TICK`] times in a tick.
     RunawayTimers,
+    /// A copy of a future, or of a script that had started, was run.
+    CopiedFuture,
+    /// A machine took [`limits::STEPS_PER_INSTANT`] steps without coming to rest, and was last in this state.
+    RunawayMachine(Name),
 }
 
 impl fmt::Display for Fault {
@@ -162,6 +166,14 @@ impl fmt::Display for Fault {
             Self::CopiedUnique => {
                 f.write_str("a copy of a `unique` act cannot run; to repeat one, build it afresh inside `with`")
             }
+            Self::CopiedFuture => {
+                f.write_str("a copy of a future cannot run; to repeat one, make it afresh inside `with` or `script`")
+            }
+            Self::RunawayMachine(state) => write!(
+                f,
+                "a machine never comes to rest: its transitions go round through state `{state}`; \
+                 make one of their conditions stop holding"
+            ),
             Self::TooDeep => write!(
                 f,
                 "boxed acts are nested more than {} deep; collect them in a `Vec` and pass that \

@@ -35,6 +35,8 @@
 //! | wait | [`wait`], [`wait_ticks`], [`until`], [`wait_event`], [`each_event`], [`wait_for`], [`load`], [`join`] |
 //! | compose | [`seq`], [`para`], [`race`], [`select`], [`if_else`], [`with`], [`timeline`], [`stagger`], [`Graph`] |
 //! | loop | [`repeat`], [`repeat_while`], [`forever`], [`retry`] |
+//! | switch between states | [`Chart`] |
+//! | use async | [`script`], [`future`], [`ResourceHandle::settled`] |
 //! | clean up, time out, guard, name, box | the methods of [`ActExt`] |
 //! | spawn, cancel, pause, skip, post | [`Scheduler`]; inside an act, [`Cx`]; from game code, [`Remote`] |
 //! | run a frame's work on many threads | [`Pipeline`] |
@@ -45,10 +47,12 @@ mod adapt;
 mod bus;
 mod compose;
 mod error;
+mod future;
 mod graph;
 mod id;
 mod leaf;
 pub mod limits;
+mod machine;
 #[cfg(doctest)]
 mod manual;
 pub mod pipeline;
@@ -66,12 +70,14 @@ pub use adapt::{ActExt, Bucket, Named};
 pub use bus::{Reader, SendError, Sender};
 pub use compose::*;
 pub use error::{BoxError, Error, Fault, Outcome, TickError};
+pub use future::{FutureAct, Host, Script, future, script, try_future};
 pub use graph::{Graph, Node};
 pub use id::{Group, Name, Target, TaskId};
 pub use leaf::*;
+pub use machine::{Agent, Carrying, Chart, ChartError, Machine, Plain, StateBuilder, Transition, TransitionFrom};
 pub use pipeline::Pipeline;
 pub use plan::{NodeId, NodeRef, Plan, PlanError};
-pub use resource::{Loading, Resolver, ResourceHandle, ResourceSettled, ResourceState};
+pub use resource::{Loading, Resolver, ResourceHandle, ResourceSettled, ResourceState, Settled, SettledClone};
 pub use runtime::{SkipReport, Skipped};
 pub use scheduler::Scheduler;
 pub use time::Speed;
@@ -82,6 +88,8 @@ pub mod prelude {
     pub use std::time::Duration;
 
     pub use crate::pipeline::{NodeCx, NodeStep, Pipeline, run_pipeline};
+    pub use crate::{Agent, Chart, ChartError, Host, Machine, future, script, try_future};
+
     pub use crate::{
         Act, ActExt, BoxAct, BoxError, Bucket, Cx, Error, Fault, Fork, Graph, Group, Loading, Outcome, Para, PlanError,
         Progress, Race, Reader, Remote, Resolver, ResourceHandle, ResourceSettled, ResourceState, Scheduler, Sender,

@@ -8,6 +8,10 @@ pub const CAUSED_PER_INSTANT: u32 = 1_000_000;
 /// [`Fault::RunawayTimers`](crate::Fault::RunawayTimers).
 pub const TIMER_WAKES_PER_TICK: u32 = 1_000_000;
 
+/// Steps that one machine or script takes without letting time pass. A machine then fails with
+/// [`Fault::RunawayMachine`](crate::Fault::RunawayMachine), and a script goes on in the next tick.
+pub const STEPS_PER_INSTANT: u32 = 1_000_000;
+
 /// Messages that one tick takes from one [`Sender`](crate::Sender)'s queue. The rest stay queued.
 pub const INTAKE_PER_TICK: usize = 1_000_000;
 

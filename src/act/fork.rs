@@ -1,5 +1,7 @@
 //! Running children side by side, and calling only those that are due.
 
+pub(super) mod crew;
+
 use std::ops::{ControlFlow, Range};
 
 use super::roll::{Decide, Roll, Stop};

@@ -20,6 +20,7 @@ pub use children::{Acts, Children};
 pub use cx::Cx;
 pub(crate) use cx::{Lift, request_spawn};
 pub use fork::Fork;
+pub(crate) use fork::crew::{Crew, Halt, Seat};
 pub(crate) use pool::Pools;
 pub use remote::Remote;
 pub(crate) use reuse::clone_in_place;

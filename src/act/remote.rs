@@ -107,7 +107,7 @@ impl<W: 'static> Remote<W> {
         self.requests.post(event);
     }
 
-    fn requests(&self) -> &Requests {
+    pub(crate) fn requests(&self) -> &Requests {
         &self.requests
     }
 

@@ -196,6 +196,14 @@ impl<'a, W> Walk<'a, W> {
         self.off_strand(child)
     }
 
+    /// Notes the waits that an act has beside its own strand.
+    pub(crate) fn beside(&mut self, strands: impl IntoIterator<Item = StrandId>) -> Progress {
+        for strand in strands.into_iter().filter(|strand| !strand.is_none()) {
+            self.on(self.strand.and(Some(strand)), |_| Progress::UNSTARTED);
+        }
+        Progress::UNSTARTED
+    }
+
     /// Walks a running child of a fork.
     pub(crate) fn on_branch(&mut self, index: usize, child: impl FnOnce(&mut Self) -> Progress) -> Progress {
         let progress = self.on_top_of(self.strand.map(|fork| self.rt.strands.branch(fork, index)), child);

@@ -16,7 +16,7 @@ use std::fmt;
 use super::channel::Queue;
 use super::{Bus, Origin};
 use crate::limits::INTAKE_PER_TICK;
-use crate::sync::{Arc, AtomicU64, Ordering, TrySendError, channel};
+use crate::sync::{Arc, AtomicU64, Mailbox, Ordering, TrySendError, channel};
 
 /// Posts messages to a scheduler from any thread. The next tick takes them in.
 ///
@@ -39,6 +39,7 @@ use crate::sync::{Arc, AtomicU64, Ordering, TrySendError, channel};
 pub struct Sender<E> {
     channel: channel::Sender<(u64, E)>,
     stamps: Arc<AtomicU64>,
+    mailbox: Arc<Mailbox>,
 }
 
 impl<E> Sender<E> {
@@ -53,13 +54,15 @@ impl<E> Sender<E> {
         self.channel.try_send((stamp, event)).map_err(|refused| match refused {
             TrySendError::Full((_, event)) => SendError::Full(event),
             TrySendError::Disconnected((_, event)) => SendError::Closed(event),
-        })
+        })?;
+        self.mailbox.nudge();
+        Ok(())
     }
 }
 
 impl<E> Clone for Sender<E> {
     fn clone(&self) -> Self {
-        Self { channel: self.channel.clone(), stamps: self.stamps.clone() }
+        Self { channel: self.channel.clone(), stamps: self.stamps.clone(), mailbox: self.mailbox.clone() }
     }
 }
 
@@ -119,6 +122,7 @@ trait AnyPort: Any {
     fn next_stamp(&self) -> Option<u64>;
     /// Posts the staged messages that are stamped before `stamp`.
     fn post_before(&mut self, stamp: u64, bus: &mut Bus);
+    fn has_messages(&self) -> bool;
     fn is_spent(&self) -> bool;
     fn shrink(&mut self);
 }
@@ -151,6 +155,10 @@ impl<E: Clone + 'static> AnyPort for Port<E> {
         bus.post_all(earlier.map(|(_, event)| event), Origin::Outside);
     }
 
+    fn has_messages(&self) -> bool {
+        !self.receiver.is_empty() || !self.staged.items.is_empty()
+    }
+
     fn is_spent(&self) -> bool {
         self.closed && self.staged.items.is_empty()
     }
@@ -163,17 +171,16 @@ impl<E: Clone + 'static> AnyPort for Port<E> {
 pub(crate) struct Ports {
     ports: Vec<Box<dyn AnyPort>>,
     stamps: Arc<AtomicU64>,
+    mailbox: Arc<Mailbox>,
     /// The next stamp of each port that has one, and the port.
     merge: BinaryHeap<Reverse<(u64, usize)>>,
 }
 
-impl Default for Ports {
-    fn default() -> Self {
-        Self { ports: Vec::new(), stamps: Arc::new(AtomicU64::new(0)), merge: BinaryHeap::new() }
-    }
-}
-
 impl Ports {
+    pub(crate) fn new(mailbox: Arc<Mailbox>) -> Self {
+        Self { ports: Vec::new(), stamps: Arc::new(AtomicU64::new(0)), mailbox, merge: BinaryHeap::new() }
+    }
+
     pub(crate) fn sender<E: Clone + 'static>(&mut self, capacity: Option<usize>) -> Sender<E> {
         let mut shared = self.ports.iter().filter(|_| capacity.is_none()).filter_map(|port| {
             let port: &dyn Any = &**port;
@@ -185,12 +192,16 @@ impl Ports {
             self.ports.push(Box::new(Port { receiver, staged: Queue::default(), shared, closed: false }));
             sender
         });
-        Sender { channel, stamps: self.stamps.clone() }
+        Sender { channel, stamps: self.stamps.clone(), mailbox: self.mailbox.clone() }
     }
 
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         self.ports.is_empty()
+    }
+
+    pub(crate) fn has_messages(&self) -> bool {
+        self.ports.iter().any(|port| port.has_messages())
     }
 
     /// Posts what other threads have sent so far.

@@ -1,17 +1,25 @@
 //! Admitting a leaf that cannot be cloned.
 
-use crate::act::{Act, Cx, IntoStep, Step, of_closure};
+use crate::act::{Act, Cx, IntoStep, Progress, Step, Walk, of_closure};
 use crate::error::Fault;
 
-/// What [`unique`] takes: a closure of the kind that is an act, a `call`, `call_cx`, `try_call` or
-/// `load`, none of which then has to be `Clone`.
+/// What [`unique`] takes: a closure of the kind that is an act, a `call`, `call_cx`, `try_call`,
+/// `load` or `script`, none of which then has to be `Clone`.
 #[diagnostic::on_unimplemented(
-    message = "`unique` takes a closure, a `call` or a `load`, not `{Self}`",
+    message = "`unique` takes a closure, a `call`, a `load` or a `script`, not `{Self}`",
     note = "put `unique` around the leaf that cannot be cloned, not around the tree"
 )]
 pub trait Leaf<W>: 'static {
     /// As [`Act::run`].
     fn step(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step;
+
+    /// As [`Act::cancel`].
+    fn stop(&mut self, _: &mut W, _: &mut Cx<'_, W>) {}
+
+    /// As [`Act::walk`].
+    fn look(&self, _: &mut Walk<'_, W>) -> Progress {
+        Progress::UNSTARTED
+    }
 }
 
 impl<W, R: IntoStep, F: FnMut(&mut W, &mut Cx<'_, W>) -> R + 'static> Leaf<W> for F {
@@ -61,7 +69,13 @@ impl<W, L: Leaf<W>> Act<W> for Unique<L> {
         step
     }
 
-    fn cancel(&mut self, _: &mut W, _: &mut Cx<'_, W>) {
-        self.0 = None;
+    fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
+        if let Some(mut leaf) = self.0.take() {
+            leaf.stop(world, cx);
+        }
+    }
+
+    fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        self.0.as_ref().map_or(Progress::UNSTARTED, |leaf| leaf.look(walk))
     }
 }

@@ -1,13 +1,15 @@
 //! The two ends of a resource.
 
 use std::fmt;
+use std::task::Waker;
 
+use slab::Slab;
 use smallvec::SmallVec;
 
-use super::watch::{Mailbox, Watched};
+use super::watch::Watched;
 use crate::error::{BoxError, Error, Fault};
 use crate::id::Name;
-use crate::sync::{Arc, Mutex, OnceLock, lock};
+use crate::sync::{Arc, Mailbox, Mutex, OnceLock, lock};
 
 /// Where a resource stands. Once it is ready or failed, it stays so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,27 +31,38 @@ pub struct ResourceSettled {
     pub result: Result<(), Error>,
 }
 
-/// A scheduler's mailbox, and the number of its watch on this resource.
-pub(super) type Watchers = SmallVec<[(Arc<Mailbox>, u32); 1]>;
+#[derive(Default)]
+pub(super) struct Watchers {
+    /// A scheduler's mailbox, and the number of its watch on this resource.
+    pub(super) schedulers: SmallVec<[(Arc<Mailbox>, u32); 1]>,
+    pub(super) wakers: Option<Box<Slab<Waker>>>,
+}
+
+impl Watchers {
+    pub(super) fn place_of(&self, scheduler: &Arc<Mailbox>) -> Option<usize> {
+        self.schedulers.iter().position(|(mailbox, _)| Arc::ptr_eq(mailbox, scheduler))
+    }
+}
 
 pub(super) struct Resource<T> {
     name: Name,
-    result: OnceLock<Result<T, Error>>,
+    pub(super) result: OnceLock<Result<T, Error>>,
     pub(super) watchers: Mutex<Watchers>,
 }
 
 impl<T> Watched for Resource<T> {
-    fn watchers(&self) -> &Mutex<Watchers> {
-        &self.watchers
+    fn withdraw(&self, mailbox: &Arc<Mailbox>, _: u32) -> bool {
+        let mut watchers = lock(&self.watchers);
+        watchers.place_of(mailbox).map(|place| watchers.schedulers.remove(place)).is_some()
     }
 
     fn name_if_pending(&self) -> Option<Name> {
         self.result.get().is_none().then(|| self.name.clone())
     }
 
-    fn announcement(&self) -> ResourceSettled {
+    fn announcement(&self) -> Option<ResourceSettled> {
         let result = self.result.get().expect("a letter is sent only after the result is written");
-        ResourceSettled { name: self.name.clone(), result: result.as_ref().map(drop).map_err(Error::clone) }
+        Some(ResourceSettled { name: self.name.clone(), result: result.as_ref().map(drop).map_err(Error::clone) })
     }
 }
 
@@ -78,7 +91,7 @@ impl<T> ResourceHandle<T> {
         let resource = Arc::new(Resource {
             name: Name::new(name),
             result: OnceLock::new(),
-            watchers: Mutex::new(Watchers::new()),
+            watchers: Mutex::new(Watchers::default()),
         });
         (Self(resource.clone()), Resolver(resource))
     }
@@ -145,8 +158,11 @@ impl<T> Resolver<T> {
     fn settle(&self, result: Result<T, Error>) {
         if self.0.result.set(result).is_ok() {
             let watchers = std::mem::take(&mut *lock(&self.0.watchers));
-            for (mailbox, watch) in watchers {
+            for (mailbox, watch) in watchers.schedulers {
                 mailbox.send(watch);
+            }
+            if let Some(wakers) = watchers.wakers {
+                wakers.into_iter().for_each(|(_, waker)| waker.wake());
             }
         }
     }

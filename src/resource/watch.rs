@@ -1,33 +1,19 @@
-//! A scheduler's side of the resources that it waits for.
+//! A scheduler's side of the resources and wakers that it waits for.
 
 use slab::Slab;
 
-use super::handle::{ResourceHandle, ResourceSettled, ResourceState, Watchers};
+use super::Bell;
+use super::handle::{ResourceHandle, ResourceSettled, ResourceState};
 use crate::id::Name;
 use crate::store::{ListId, StrandId, Strands};
-use crate::sync::{Arc, AtomicBool, Mutex, Ordering, lock};
+use crate::sync::{Arc, Mailbox, lock};
 
-/// A resource of any type.
+/// A resource of any type, or a bell.
 pub(super) trait Watched {
-    fn watchers(&self) -> &Mutex<Watchers>;
+    /// Takes a scheduler's watch off it. Says `false` if a letter is on its way.
+    fn withdraw(&self, mailbox: &Arc<Mailbox>, watch: u32) -> bool;
     fn name_if_pending(&self) -> Option<Name>;
-    fn announcement(&self) -> ResourceSettled;
-}
-
-/// The watches whose resources have settled, in that order.
-pub(super) struct Mailbox {
-    letters: Mutex<Vec<u32>>,
-    /// Spares a quiet tick the lock. Written only under the lock, which orders the letters.
-    has_letters: AtomicBool,
-}
-
-impl Mailbox {
-    #[inline]
-    pub(super) fn send(&self, watch: u32) {
-        let mut letters = lock(&self.letters);
-        letters.push(watch);
-        self.has_letters.store(true, Ordering::Relaxed);
-    }
+    fn announcement(&self) -> Option<ResourceSettled>;
 }
 
 struct Watch {
@@ -41,38 +27,49 @@ pub(crate) struct Watches {
     mailbox: Arc<Mailbox>,
     /// Changes places with the mailbox's buffer.
     letters: Vec<u32>,
-}
-
-impl Default for Watches {
-    fn default() -> Self {
-        let mailbox = Mailbox { letters: Mutex::new(Vec::new()), has_letters: AtomicBool::new(false) };
-        Self { watches: Slab::new(), mailbox: Arc::new(mailbox), letters: Vec::new() }
-    }
+    /// Most polls keep no waker, and can all use this one.
+    spare_bell: Option<Box<Bell>>,
 }
 
 impl Watches {
+    pub(crate) fn new(mailbox: Arc<Mailbox>) -> Self {
+        Self { watches: Slab::new(), mailbox, letters: Vec::new(), spare_bell: None }
+    }
+
     /// The watch on `handle`'s resource, or `None` if that has settled.
     pub(crate) fn watch<T: 'static>(&mut self, strands: &mut Strands, handle: &ResourceHandle<T>) -> Option<u32> {
         let mut watchers = lock(&handle.0.watchers);
         if handle.state() != ResourceState::Pending {
             return None;
         }
-        if let Some(mine) = self.find_in(&watchers) {
-            return Some(watchers[mine].1);
+        if let Some(mine) = watchers.place_of(&self.mailbox) {
+            return Some(watchers.schedulers[mine].1);
         }
         let watch = self.watches.insert(Watch { resource: handle.0.clone(), waiters: strands.new_list() }) as u32;
-        watchers.push((self.mailbox.clone(), watch));
+        watchers.schedulers.push((self.mailbox.clone(), watch));
         Some(watch)
     }
 
-    fn find_in(&self, watchers: &Watchers) -> Option<usize> {
-        watchers.iter().position(|(mailbox, _)| Arc::ptr_eq(mailbox, &self.mailbox))
+    /// A watch on `bell`, or `None` if that has rung.
+    pub(crate) fn watch_bell(&mut self, strands: &mut Strands, bell: &Bell, holds_up_skips: bool) -> Option<u32> {
+        let entry = self.watches.vacant_entry();
+        let watch = entry.key() as u32;
+        bell.arm(watch, holds_up_skips).then(|| {
+            entry.insert(Watch { resource: bell.clapper.clone(), waiters: strands.new_list() });
+            watch
+        })
     }
 
-    /// Takes this scheduler off the resource's list. Says `false` if a letter is on its way.
-    fn withdraw(&self, watch: &Watch) -> bool {
-        let mut watchers = lock(watch.resource.watchers());
-        self.find_in(&watchers).map(|mine| watchers.remove(mine)).is_some()
+    /// A quiet bell that nobody else can ring.
+    #[inline]
+    pub(crate) fn lend_bell(&mut self) -> Box<Bell> {
+        self.spare_bell.take().unwrap_or_else(|| Box::new(Bell::new(self.mailbox.clone())))
+    }
+
+    /// The bell must be unused.
+    #[inline]
+    pub(crate) fn return_bell(&mut self, bell: Box<Bell>) {
+        self.spare_bell = Some(bell);
     }
 
     #[inline]
@@ -88,7 +85,7 @@ impl Watches {
     pub(crate) fn release(&mut self, strands: &mut Strands, number: u32) {
         if let Some(watch) = self.watches.get(number as usize)
             && strands.first(watch.waiters).is_none()
-            && self.withdraw(watch)
+            && watch.resource.withdraw(&self.mailbox, number)
         {
             strands.free_list(watch.waiters);
             self.watches.remove(number as usize);
@@ -97,7 +94,7 @@ impl Watches {
 
     #[inline]
     pub(crate) fn has_letters(&self) -> bool {
-        self.mailbox.has_letters.load(Ordering::Relaxed)
+        self.mailbox.has_letters()
     }
 
     /// Hands over the waiters and the announcement of each resource that has settled.
@@ -106,13 +103,9 @@ impl Watches {
         strands: &mut Strands,
         mut wake: impl FnMut(&mut Strands, StrandId),
     ) -> impl Iterator<Item = ResourceSettled> {
-        {
-            let mut letters = lock(&self.mailbox.letters);
-            std::mem::swap(&mut *letters, &mut self.letters);
-            self.mailbox.has_letters.store(false, Ordering::Relaxed);
-        }
+        self.mailbox.collect(&mut self.letters);
         let watches = &mut self.watches;
-        self.letters.drain(..).map(move |number| {
+        self.letters.drain(..).filter_map(move |number| {
             let watch = watches.remove(number as usize);
             strands.drain(watch.waiters, &mut wake);
             strands.free_list(watch.waiters);
@@ -123,8 +116,8 @@ impl Watches {
 
 impl Drop for Watches {
     fn drop(&mut self) {
-        for (_, watch) in &self.watches {
-            self.withdraw(watch);
+        for (number, watch) in &self.watches {
+            watch.resource.withdraw(&self.mailbox, number as u32);
         }
     }
 }

@@ -139,6 +139,10 @@ impl Runtime {
         }
     }
 
+    pub(super) fn has_queued_turns(&self) -> bool {
+        self.buckets.buckets.iter().any(|(_, bucket)| !bucket.round.is_empty())
+    }
+
     /// Each `false` under a counted budget spends one unit. The first answer of a turn is `false`.
     pub(crate) fn is_slice_spent(&mut self, id: StrandId, LaneId(lane): LaneId) -> bool {
         let is_served = self.strands[id].state == State::Served && !self.is_skipping();

@@ -91,10 +91,15 @@ impl Runtime {
         while let Some(run) = self.bus.front() {
             let listeners = self.listeners.lists.get(run.channel as usize);
             let mut id = listeners.map_or(StrandId::NONE, |&list| self.strands.first(list));
-            if run.origin == Origin::Act && (self.line.allowance == 0 || !id.is_none() && !self.line.allows()) {
+            let is_routed = self.routes.concern(run.channel);
+            let is_awaited = is_routed || !id.is_none();
+            if run.origin == Origin::Act && (self.line.allowance == 0 || is_awaited && !self.line.allows()) {
                 return false;
             }
-            let turn = self.bus.advance(if id.is_none() { run.len } else { 1 });
+            let turn = self.bus.advance(if is_awaited { 1 } else { run.len });
+            if is_routed && self.offer_routed(turn) {
+                id = StrandId::NONE;
+            }
             while !id.is_none() {
                 self.offer(id, turn);
                 id = self.strands.next(id);
@@ -108,7 +113,7 @@ impl Runtime {
     }
 
     #[inline]
-    fn offer(&mut self, id: StrandId, turn: Turn) {
+    pub(super) fn offer(&mut self, id: StrandId, turn: Turn) {
         let strand = &self.strands[id];
         let plain = strand.key == FilterId::NONE.0 && !strand.paused;
         if (plain && turn.serial >= self.listeners.deaf_until && !self.is_skipping()) || self.hears_now(id, turn) {
@@ -123,7 +128,11 @@ impl Runtime {
         let Some(turn) = self.line.turn.filter(|turn| turn.serial >= self.listeners.deaf_until) else { return 0 };
         let Some(run) = self.bus.front().filter(|run| run.channel == turn.channel) else { return 0 };
         let count = if run.origin == Origin::Act { run.len.min(self.line.allowance as usize) } else { run.len };
-        if count < SHORTEST_RUN || !matches!(turn.stored, Stored::Arena(_)) || self.is_in_skip() {
+        if count < SHORTEST_RUN
+            || !matches!(turn.stored, Stored::Arena(_))
+            || self.is_in_skip()
+            || self.routes.concern(turn.channel)
+        {
             return 0;
         }
         tasks.clear();

@@ -6,9 +6,11 @@ mod claims;
 mod clocks;
 mod control;
 mod endings;
+mod idleness;
 mod kin;
 mod listeners;
 mod requests;
+mod routes;
 mod skip_report;
 mod skip_waits;
 mod skipping;
@@ -24,6 +26,7 @@ pub(crate) use buckets::{Budget, LaneId};
 pub(crate) use clocks::ClockId;
 pub(crate) use control::Change;
 pub(crate) use requests::{Command, Requests, Terms};
+pub(crate) use routes::Channels;
 pub use skip_report::{SkipReport, Skipped};
 pub(crate) use skip_waits::Obstacle;
 pub(crate) use skipping::OnLines;
@@ -35,6 +38,7 @@ use crate::bus::{Bus, Filters, Ports};
 use crate::error::Error;
 use crate::resource::{Loaders, Watches};
 use crate::store::Strands;
+use crate::sync::{Arc, Mailbox};
 
 pub(crate) struct Runtime {
     pub(crate) line: timeline::Timeline,
@@ -45,7 +49,9 @@ pub(crate) struct Runtime {
     pub(crate) ports: Ports,
     pub(crate) loaders: Loaders,
     filters: Filters,
-    watches: Watches,
+    pub(crate) watches: Watches,
+    pub(crate) mailbox: Arc<Mailbox>,
+    routes: routes::Routes,
     listeners: listeners::Listeners,
     waits: waits::Waits,
     clocks: clocks::Clocks,
@@ -66,16 +72,19 @@ pub(crate) struct Runtime {
 impl Runtime {
     pub(crate) fn new(requests: Rc<Requests>) -> Self {
         let mut strands = Strands::default();
+        let mailbox = Arc::<Mailbox>::default();
         Self {
             line: timeline::Timeline::new(&mut strands),
             tasks: Default::default(),
             strands,
             requests,
             bus: Default::default(),
-            ports: Default::default(),
+            ports: Ports::new(mailbox.clone()),
             loaders: Default::default(),
             filters: Default::default(),
-            watches: Default::default(),
+            watches: Watches::new(mailbox.clone()),
+            mailbox,
+            routes: Default::default(),
             listeners: Default::default(),
             waits: Default::default(),
             clocks: Default::default(),

@@ -19,6 +19,8 @@ pub(crate) enum Command {
     JoinGroups(TaskId),
     /// Moves the oldest staged message of one type to the bus.
     Post(fn(&mut Staged, &mut Bus, Origin)),
+    /// Makes the `Post` that follows one for this task alone.
+    AddressNext(TaskId),
     Skip(TaskId),
     EndSkip,
     /// Hands an exclusive thing to this ticket, whoever holds it.

@@ -274,6 +274,13 @@ impl Runtime {
         self.line.allowance == 0
     }
 
+    /// Makes a skip give up, as it does at that limit.
+    pub(crate) fn stall_skip(&mut self) {
+        if self.is_skipping() {
+            self.line.allowance = 0;
+        }
+    }
+
     #[inline]
     pub(crate) fn is_in_tick(&self) -> bool {
         self.line.pass != Pass::Between

@@ -76,6 +76,11 @@ impl Runtime {
         Some(cause)
     }
 
+    /// The cause for a new watch.
+    pub(crate) fn watch_cause(&mut self, watch: u32) -> Cause {
+        *self.waits.unused.push_mut(Cause::Resource(watch))
+    }
+
     pub(crate) fn filtered_cause<E: Clone + 'static>(&mut self, filter: impl Fn(&E) -> bool + 'static) -> Cause {
         let (channel, filter) = (self.bus.channel_of::<E>(), self.filters.insert(filter));
         let cause = Cause::Message { channel, filter, manner: Manner::Plain };
@@ -225,8 +230,18 @@ impl Runtime {
             if !self.waits.held.is_empty() {
                 self.report_held(id);
             }
+            if !self.strands.next_beside(id).is_none() {
+                self.free_beside(id);
+            }
             self.strands.free(id);
         }
+    }
+
+    /// Frees the strands that wait beside `host`.
+    #[inline(never)]
+    pub(crate) fn free_beside(&mut self, host: StrandId) {
+        let first = self.strands.take_beside(host);
+        self.free_strand(first);
     }
 
     pub(crate) fn free_branch(&mut self, fork: StrandId, index: usize) {

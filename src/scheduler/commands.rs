@@ -46,6 +46,7 @@ impl<W: 'static> Scheduler<W> {
                     let origin = if self.rt.is_in_tick() { Origin::Act } else { Origin::Outside };
                     self.requests.with_staged(|staged| post(staged, &mut self.rt.bus, origin));
                 }
+                Command::AddressNext(id) => self.rt.address_next(id),
                 Command::Skip(id) => self.skip_as_asked(id, caller, world),
                 Command::EndSkip => self.is_skip_stopped = true,
                 Command::TakeOver(thing, ticket) => {

@@ -1,6 +1,8 @@
 //! The owner of all tasks, and what a game asks of it between ticks.
 
+mod addressed;
 mod commands;
+mod idle;
 mod messages;
 mod pass;
 mod skip;

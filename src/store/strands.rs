@@ -6,6 +6,8 @@
 //! lists (a timer slot, a message type, a resource), so a wait starts and stops in constant time,
 //! with no allocation and nothing left behind.
 
+mod beside;
+
 use std::ops::{Index, IndexMut};
 
 use super::push_tight;
@@ -36,6 +38,8 @@ pub(crate) type ListId = u32;
 const HEAD: u32 = 1 << 31;
 /// The `branch` of a task's root.
 const ROOT: u32 = u32::MAX;
+/// The `branch` of a strand that waits beside its parent.
+const BESIDE: u32 = ROOT - 1;
 /// A fork's record keeps its buffers for reuse up to this many children.
 const REUSED_WIDTH: usize = 64;
 
@@ -144,6 +148,8 @@ pub(crate) struct Strands {
     vacant_forks: Vec<u32>,
     /// Entries made in the current call that no task leads to yet, outermost first. A panic strands them.
     unattached: Vec<StrandId>,
+    /// For each strand, the next that waits beside it or its host.
+    beside: Vec<StrandId>,
 }
 
 impl Default for Strands {
@@ -156,6 +162,7 @@ impl Default for Strands {
             forks: Vec::new(),
             vacant_forks: Vec::new(),
             unattached: Vec::new(),
+            beside: Vec::new(),
         }
     }
 }
@@ -232,8 +239,10 @@ impl Strands {
                 return (!strand.paused).then_some(parent as usize);
             }
             id = StrandId(parent);
-            let record = self[id].subject as usize;
-            self.forks[record].woken.push(branch);
+            if branch != BESIDE {
+                let record = self[id].subject as usize;
+                self.forks[record].woken.push(branch);
+            }
         }
     }
 
@@ -255,7 +264,7 @@ impl Strands {
         let mut next = found.len();
         found.extend((!id.is_none()).then_some(id));
         while let Some(&id) = found.get(next) {
-            found.extend(self.branches(id).iter().filter(|branch| !branch.is_none()));
+            found.extend(self.branches(id).iter().chain([&self.next_beside(id)]).filter(|branch| !branch.is_none()));
             next += 1;
         }
     }

@@ -9,14 +9,17 @@ pub(crate) use std::sync::Arc;
 
 pub(crate) use crossbeam_channel::TrySendError;
 
+mod mailbox;
 pub(crate) mod stealing;
 
 #[cfg(all(loom, feature = "loom"))]
 mod stand_ins;
 
+pub(crate) use mailbox::Mailbox;
+
 #[cfg(all(loom, feature = "loom"))]
 pub(crate) use {
-    loom::sync::atomic::{AtomicBool, AtomicU64},
+    loom::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, fence},
     loom::sync::{Condvar, Mutex, MutexGuard},
     loom::thread,
     stand_ins::{OnceLock, channel},
@@ -25,7 +28,7 @@ pub(crate) use {
 #[cfg(not(all(loom, feature = "loom")))]
 pub(crate) use {
     crossbeam_channel as channel,
-    std::sync::atomic::{AtomicBool, AtomicU64},
+    std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, fence},
     std::sync::{Condvar, Mutex, MutexGuard, OnceLock},
     std::thread,
 };

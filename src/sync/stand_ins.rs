@@ -74,8 +74,12 @@ pub(crate) mod channel {
             self.1.sent.load(Ordering::Acquire) - self.1.received.load(Ordering::Relaxed)
         }
 
+        pub(crate) fn is_empty(&self) -> bool {
+            self.len() == 0
+        }
+
         pub(crate) fn try_recv(&self) -> Result<T, real::TryRecvError> {
-            if self.len() == 0 && !self.0.is_empty() {
+            if self.is_empty() && !self.0.is_empty() {
                 return Err(real::TryRecvError::Empty);
             }
             let message = self.0.try_recv()?;

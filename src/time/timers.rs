@@ -106,6 +106,11 @@ impl Timers {
         }
     }
 
+    /// An instant that no timer on the wheel is before, unless there is none.
+    pub(crate) fn soonest_filed(&self, strands: &Strands) -> Option<u64> {
+        self.wheel.soonest(strands)
+    }
+
     /// Takes one timer that is due at `now`. Those that go last are set aside for `pop_last`.
     #[inline]
     pub(crate) fn pop_due(&mut self, strands: &mut Strands, now: u64) -> Option<StrandId> {

@@ -90,6 +90,17 @@ impl<const SHIFT: u32> Wheel<SHIFT> {
         }
     }
 
+    /// The least key on the near level, or the start of the next lap if that is less and the far level is in use.
+    pub(crate) fn soonest(&self, strands: &Strands) -> Option<u64> {
+        let first =
+            |level: ListId, slot| Some(strands.first(level + (slot % SLOTS) as ListId)).filter(|id| !id.is_none());
+        let head = (1..=SLOTS).find_map(|ahead| first(self.near?, self.passed + ahead));
+        let keys = std::iter::successors(head, |&id| Some(strands.next(id)).filter(|id| !id.is_none()));
+        let far =
+            (0..SLOTS).find_map(|lap| first(self.far?, lap)).map(|_| ((self.passed / SLOTS + 1) * SLOTS) << SHIFT);
+        keys.map(|id| strands[id].key).chain(far).min()
+    }
+
     #[cold]
     fn refile(&mut self, strands: &mut Strands, list: ListId, due: &mut impl FnMut(&mut Strands, StrandId)) {
         strands.drain(list, |strands, id| {

@@ -1,10 +1,12 @@
 //! The workloads, one file a row.
 
+mod async_scripts;
 mod busy;
 mod churn;
 mod crowd;
 mod events;
 mod graph;
+mod machines;
 pub mod pipeline;
 mod script;
 mod sleepers;
@@ -26,7 +28,9 @@ pub const ROWS: &[(usize, Cases)] = &[
     (6, wake::cases),
     (7, events::cases),
     (8, graph::cases),
+    (9, machines::cases),
     (10, tweens::cases),
+    (11, async_scripts::cases),
     (12, pipeline::overhead),
     (13, pipeline::narrow),
     (14, pipeline::loaded),

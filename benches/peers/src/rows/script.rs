@@ -16,7 +16,7 @@ use crate::runtimes::{CUETREE, LIBRARIES, each_runtime, host};
 use crate::world::World;
 
 /// The `para` ends in frame 5, the wait in 15, and the race, which starts there, in 18.
-const FRAMES: u32 = 18;
+pub const FRAMES: u32 = 18;
 
 pub fn cases() -> Vec<Case> {
     SIZES.map(case).into()
@@ -38,7 +38,7 @@ fn case(tasks: u32) -> Case {
     }
 }
 
-fn contender<R: Script>(tasks: u32) -> Contender {
+pub fn contender<R: Script>(tasks: u32) -> Contender {
     whole_life(tasks, FRAMES, R::spawn)
 }
 
@@ -50,18 +50,22 @@ fn count_down(world: &mut World, slot: u32, left: &mut u32) -> bool {
     *left == 0
 }
 
-trait Script: Runtime {
+pub trait Script: Runtime {
     fn spawn(&mut self, slot: u32);
+}
+
+/// Is done after `left` frames.
+#[inline]
+pub fn count(slot: u32, mut left: u32) -> impl Act<World> {
+    move |world: &mut World, _: &mut Cx<World>| {
+        let done = count_down(world, slot, &mut left);
+        if done { Step::Done } else { Step::Continue }
+    }
 }
 
 impl Script for Cue {
     fn spawn(&mut self, slot: u32) {
-        let count = |mut left: u32| {
-            move |world: &mut World, _: &mut Cx<World>| {
-                let done = count_down(world, slot, &mut left);
-                if done { Step::Done } else { Step::Continue }
-            }
-        };
+        let count = |left| count(slot, left);
         self.scheduler.spawn(seq((
             para((count(3), count(5))),
             wait_ticks(10),
@@ -135,13 +139,13 @@ fn idle(frames: u32) -> Node {
 }
 
 #[derive(Clone)]
-enum Action {
+pub enum Action {
     /// Counts down this one of the board's counters.
     Count(u8),
     Call,
 }
 
-struct Board {
+pub struct Board {
     slot: u32,
     left: [u32; 4],
 }

@@ -17,16 +17,16 @@ use crate::runtimes::{Async, CUETREE, Cue, Executor, Runtime, each_executor};
 use crate::world::{World, seeded};
 
 const FRAMES: u32 = 100;
-const VALUE: u32 = 7;
+pub const VALUE: u32 = 7;
 
-const FLAGS: &str = "bare flags";
-const CHANNELS: &str = "one-shot channels";
+pub const FLAGS: &str = "bare flags";
+pub const CHANNELS: &str = "one-shot channels";
 
 pub fn cases() -> Vec<Case> {
     SIZES.map(case).into()
 }
 
-fn case(tasks: u32) -> Case {
+pub fn case(tasks: u32) -> Case {
     let mut contenders = vec![contender::<Cue>(tasks, Handle)];
     let mut add = |group, form, peers: [Contender; 4]| {
         contenders.extend(peers.map(|peer| peer.form(form).in_group(group)));
@@ -44,7 +44,7 @@ fn case(tasks: u32) -> Case {
     }
 }
 
-fn contender<R: Runtime>(tasks: u32, signal: impl Signal<R>) -> Contender {
+pub fn contender<R: Runtime>(tasks: u32, signal: impl Signal<R>) -> Contender {
     R::contender(move |_| {
         let mut order: Vec<_> = (0..tasks as usize).collect();
         seeded().shuffle(&mut order);
@@ -68,12 +68,12 @@ fn contender<R: Runtime>(tasks: u32, signal: impl Signal<R>) -> Contender {
 }
 
 #[inline]
-fn receive(world: &mut World, slot: u32, value: u32) {
+pub fn receive(world: &mut World, slot: u32, value: u32) {
     world.add(slot, value.wrapping_mul(world.frame));
 }
 
 /// Something that a task of runtime `R` can wait on.
-trait Signal<R>: Copy + 'static {
+pub trait Signal<R>: Copy + 'static {
     type Sender;
 
     fn spawn_waiter(self, runtime: &mut R, slot: u32) -> Self::Sender;

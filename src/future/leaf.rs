@@ -1,0 +1,132 @@
+//! Any future as a leaf.
+
+use std::task::Poll;
+
+use futures_lite::FutureExt;
+use futures_lite::future::BoxedLocal;
+
+use super::waking::{self, Waking};
+use crate::act::{Act, Cx, Step};
+use crate::compose::{Source, then};
+use crate::error::{BoxError, Error, Fault};
+use crate::leaf::opaque_debug;
+
+/// Runs a future, and is done when that is ready. Cancelling drops it.
+///
+/// It is polled when it is reached, and then at the first instant of the tick after each wake, from
+/// whichever thread. Take its output with [`store`](FutureAct::store) or [`then`](FutureAct::then). A
+/// skip waits for it as for a resource.
+///
+/// A future cannot be copied, so it cannot be saved or rolled back, and a copy of this act fails
+/// with [`Fault::CopiedFuture`]. In a loop, make the future inside [`with`](crate::with).
+///
+/// ```
+/// use cuetree::prelude::*;
+///
+/// let (mut scheduler, mut score) = (Scheduler::new(), 0);
+/// scheduler.spawn(future(async { 42 }).store(|score: &mut u32, fetched| *score = fetched));
+/// scheduler.tick(&mut score, Duration::ZERO)?;
+/// assert_eq!(score, 42);
+/// # Ok::<(), TickError>(())
+/// ```
+pub fn future<F: IntoFuture + 'static>(future: F) -> FutureAct<F::Output> {
+    try_future(async { Ok::<_, Error>(future.await) })
+}
+
+/// As [`future`], and fails if the future gives an error.
+pub fn try_future<T, E: Into<BoxError>>(future: impl IntoFuture<Output = Result<T, E>> + 'static) -> FutureAct<T> {
+    FutureAct { future: Some(async { future.await.map_err(Error::new) }.boxed_local()), waking: None }
+}
+
+/// The act that [`future`] and [`try_future`] give.
+#[must_use = "an act does nothing until it is spawned"]
+pub struct FutureAct<T> {
+    future: Option<BoxedLocal<Result<T, Error>>>,
+    waking: Option<Waking>,
+}
+opaque_debug!(FutureAct<T>);
+
+impl<T: 'static> FutureAct<T> {
+    /// Hands the output to `store`, with the world.
+    pub fn store<W, S: FnOnce(&mut W, T) + 'static>(self, store: S) -> impl Act<W> + use<T, W, S> {
+        Store(self, Some(store))
+    }
+
+    /// Goes on, at the same instant, with an act built from the output.
+    pub fn then<W, A: Act<W>>(self, build: impl FnOnce(&T) -> A + Clone + 'static) -> impl Act<W> {
+        then(Keep(self, None), build)
+    }
+
+    fn step<W>(&mut self, cx: &mut Cx<'_, W>, take: impl FnOnce(T)) -> Step {
+        let Some(future) = &mut self.future else { return cx.fail(Fault::CopiedFuture) };
+        match (waking::poll(future, &mut self.waking, cx, |_| {}), &mut self.waking) {
+            (Poll::Ready(result), _) => {
+                self.future = None;
+                result.map(take).into()
+            }
+            (Poll::Pending, Some(waking)) => waking.run(true, cx),
+            (Poll::Pending, None) => waking::never(cx),
+        }
+    }
+}
+
+impl<T> Clone for FutureAct<T> {
+    fn clone(&self) -> Self {
+        Self { future: None, waking: None }
+    }
+}
+
+impl<W, T: 'static> Act<W> for FutureAct<T> {
+    fn run(&mut self, _: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        self.step(cx, drop)
+    }
+
+    fn cancel(&mut self, _: &mut W, _: &mut Cx<'_, W>) {
+        (self.future, self.waking) = (None, None);
+    }
+}
+
+struct Store<T, S>(FutureAct<T>, Option<S>);
+
+impl<T, S> Clone for Store<T, S> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone(), None)
+    }
+}
+
+impl<W, T: 'static, S: FnOnce(&mut W, T) + 'static> Act<W> for Store<T, S> {
+    fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        self.0.step(cx, |output| self.1.take().map_or((), |store| store(world, output)))
+    }
+
+    fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
+        self.0.cancel(world, cx);
+        self.1 = None;
+    }
+}
+
+struct Keep<T>(FutureAct<T>, Option<T>);
+
+impl<T> Clone for Keep<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone(), None)
+    }
+}
+
+impl<W, T: 'static> Act<W> for Keep<T> {
+    fn run(&mut self, _: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        self.0.step(cx, |output| self.1 = Some(output))
+    }
+
+    fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
+        self.0.cancel(world, cx);
+    }
+}
+
+impl<T> Source for Keep<T> {
+    type Value = T;
+
+    fn value(&self) -> Option<&T> {
+        self.1.as_ref()
+    }
+}

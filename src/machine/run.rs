@@ -1,0 +1,311 @@
+//! The act that runs one agent's machine.
+//!
+//! The states' acts are a crew on the machine's own strand. Two more strands wait beside that: an ear,
+//! which listens for every type of message in the chart, and a timer for the soonest deadline.
+
+use std::fmt;
+use std::rc::Rc;
+use std::time::Duration;
+
+use super::agent::Signal;
+use super::definition::{Definition, ROOT, StateId, Trigger};
+use super::transit::{Position, SPENT};
+use crate::act::{Act, Cx, Halt, Progress, Seat, Step, Suspension, Walk};
+use crate::error::{Error, Fault};
+use crate::limits::STEPS_PER_INSTANT;
+use crate::runtime::{Cause, Channels, Pass};
+use crate::store::StrandId;
+
+/// A checked [`Chart`](super::Chart), which any number of agents share. Clones are cheap.
+pub struct Machine<W: 'static, D = ()>(Rc<Definition<W, D>>);
+
+impl<W, D: Clone + 'static> Machine<W, D> {
+    pub(super) fn new(definition: Definition<W, D>) -> Self {
+        Self(Rc::new(definition))
+    }
+
+    /// The act that runs the machine for one agent, whose guards and actions get `data`.
+    ///
+    /// It is done when a final state at the top level is complete, and fails when a state's act does
+    /// and no transition handles that. However it ends, the active states are left, innermost first.
+    /// It is called only when a message of one of its types, a deadline or one of its acts is due, and
+    /// once a tick while an active state has a transition on a condition.
+    pub fn start(&self, data: D) -> impl Act<W> + use<W, D> {
+        let run = Run {
+            position: Position::new(data),
+            ear: StrandId::NONE,
+            timer: StrandId::NONE,
+            steps: 0,
+            phase: Phase::New,
+            has_told_of_wait: false,
+        };
+        Running { machine: self.clone(), run }
+    }
+}
+
+impl<W, D> Clone for Machine<W, D> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<W, D> fmt::Debug for Machine<W, D> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let states: Vec<_> = self.0.nodes[1..].iter().map(|node| &node.name).collect();
+        f.debug_struct("Machine").field("states", &states).finish_non_exhaustive()
+    }
+}
+
+struct Running<W: 'static, D> {
+    machine: Machine<W, D>,
+    run: Run<W, D>,
+}
+
+impl<W, D: Clone> Clone for Running<W, D> {
+    fn clone(&self) -> Self {
+        Self { machine: self.machine.clone(), run: Run { position: self.run.position.clone(), ..self.run } }
+    }
+}
+
+impl<W, D: Clone + 'static> Act<W> for Running<W, D> {
+    #[inline]
+    fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        let step = self.run.run(&self.machine.0, world, cx);
+        if step.outcome().is_some() {
+            self.cancel(world, cx);
+        }
+        step
+    }
+
+    fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
+        self.run.stop(&self.machine.0, world, cx);
+    }
+
+    fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        let chart = &*self.machine.0;
+        let active: Vec<_> = chart.up_to(self.run.position.active, ROOT).collect();
+        self.run.walk(chart, &active, walk)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    New,
+    AtRest,
+    /// It has stopped for a request, and the next call carries on.
+    Interrupted,
+}
+
+struct Run<W: 'static, D> {
+    position: Position<W, D>,
+    ear: StrandId,
+    timer: StrandId,
+    /// Steps taken since a tick, a message, a timer or an act that had waited moved it on.
+    steps: u32,
+    phase: Phase,
+    /// The loops around the machine have heard that it has suspended.
+    has_told_of_wait: bool,
+}
+
+impl<W, D> Run<W, D> {
+    fn run(&mut self, chart: &Definition<W, D>, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        if let Some(extras) = self.position.extras.as_mut().filter(|_| cx.rt.is_visiting()) {
+            return extras.crew.visit(world, cx);
+        }
+        match std::mem::replace(&mut self.phase, Phase::Interrupted) {
+            Phase::New => self.begin(chart, world, cx),
+            Phase::AtRest if cx.rt.line.pass == Pass::Frame => (self.position.is_stirred, self.steps) = (true, 0),
+            Phase::AtRest if cx.rt.strands[self.timer].woken => self.steps = 0,
+            Phase::AtRest | Phase::Interrupted => {}
+        }
+        loop {
+            if cx.requests.is_pending() {
+                return Step::YIELD;
+            }
+            if self.position.is_over {
+                return Step::Done;
+            }
+            self.steps += 1;
+            if self.steps > STEPS_PER_INSTANT {
+                return cx.fail(Fault::RunawayMachine(chart[self.position.active].name.clone()));
+            }
+            if self.follow_condition(chart, world, cx) || self.follow_signal(chart, world, cx) {
+                continue;
+            }
+            let mut is_busy = false;
+            if chart.has_acts {
+                match self.run_acts(chart, world, cx) {
+                    Ok(Some(busy)) => is_busy = busy,
+                    Ok(None) => continue,
+                    Err(step) => return step,
+                }
+            }
+            if !self.follow_message(chart, world, cx) && !self.follow_timer(chart, world, cx) {
+                return self.rest(chart, is_busy, cx);
+            }
+        }
+    }
+
+    #[cold]
+    fn begin(&mut self, chart: &Definition<W, D>, world: &mut W, cx: &mut Cx<'_, W>) {
+        cx.rt.end_wait(cx.strand);
+        cx.strand = cx.rt.strands.ensure_early(cx.strand);
+        if !chart.channels.is_empty() {
+            let channels: Channels = chart.channels.iter().map(|channel_of| channel_of(&mut cx.rt.bus)).collect();
+            self.ear = cx.rt.strands.open_beside(cx.strand);
+            cx.rt.listen_to_all(self.ear, channels);
+        }
+        if chart.has_timers {
+            self.timer = cx.rt.strands.open_beside(cx.strand);
+        }
+        self.position.is_stirred = true;
+        self.position.begin(chart, world, cx);
+    }
+
+    #[inline]
+    fn follow_condition(&mut self, chart: &Definition<W, D>, world: &mut W, cx: &mut Cx<'_, W>) -> bool {
+        let position = &mut self.position;
+        if !std::mem::take(&mut position.is_stirred) || !chart[position.active].has_conditions {
+            return false;
+        }
+        let choice = position.choose(chart, position.active, |trigger| trigger == Trigger::Condition, world, &());
+        choice.map(|choice| position.take(chart, choice, Some(&()), world, cx)).is_some()
+    }
+
+    #[inline]
+    fn follow_signal(&mut self, chart: &Definition<W, D>, world: &mut W, cx: &mut Cx<'_, W>) -> bool {
+        let position = &mut self.position;
+        match position.extras.as_mut().and_then(|extras| extras.signals.pop_front()) {
+            None => return false,
+            Some(Signal::Raised(event)) => {
+                if let Some(choice) = position.choose_for_event(chart, position.active, world, &*event) {
+                    position.take(chart, choice, Some(&*event), world, cx);
+                }
+            }
+            Some(Signal::Completed(state)) if state == position.active => {
+                self.follow_done(chart, chart[state].parent, world, cx);
+            }
+            Some(Signal::Completed(_)) => {}
+        }
+        true
+    }
+
+    fn follow_done(&mut self, chart: &Definition<W, D>, state: StateId, world: &mut W, cx: &mut Cx<'_, W>) {
+        let choose = |state| self.position.choose_in(chart, state, |trigger| trigger == Trigger::Done, world, &());
+        if let Some(choice) = choose(state).or_else(|| choose(ROOT)) {
+            self.position.take(chart, choice, Some(&()), world, cx);
+        }
+    }
+
+    /// Starts and calls the states' acts. Gives whether any is busy, or `None` after one has ended.
+    fn run_acts(&mut self, chart: &Definition<W, D>, world: &mut W, cx: &mut Cx<'_, W>) -> Result<Option<bool>, Step> {
+        let position = &mut self.position;
+        let extras = position.extras.get_or_insert_default();
+        for state in chart.up_to(position.active, std::mem::replace(&mut position.started, position.active)) {
+            if let Some(build) = &chart[state].conduct.act {
+                // As in a loop, a round that never suspended is followed in the next tick.
+                let seat = Seat::new(build(&position.data), extras.hasty.contains(&state));
+                extras.crew.seat(chart[state].seat.into(), seat);
+            }
+        }
+        let (index, seat, result) = match extras.crew.advance(world, cx) {
+            Halt::Ended(index, seat, result) => (index, seat, result),
+            Halt::Yield => return Err(Step::YIELD),
+            Halt::Rest { busy } => return Ok(Some(busy)),
+        };
+        let owns_seat =
+            |&state: &StateId| chart[state].conduct.act.is_some() && usize::from(chart[state].seat) == index;
+        let state = chart.up_to(position.active, ROOT).find(owns_seat).expect("leaving a state empties its seat");
+        if seat.has_suspended {
+            self.steps = 0;
+        } else {
+            extras.hasty.push(state);
+        }
+        drop(seat);
+        match result {
+            Ok(()) if chart[state].conduct.is_final => position.complete(chart),
+            Ok(()) => self.follow_done(chart, state, world, cx),
+            Err(error) => {
+                let error: Error =
+                    chart.up_to(state, ROOT).fold(error, |error, state| error.within(&chart[state].name));
+                match position.choose(chart, state, |trigger| trigger == Trigger::Failure, world, &error) {
+                    Some(choice) => position.take(chart, choice, Some(&error), world, cx),
+                    None => return Err(Step::Failed(error)),
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    #[inline]
+    fn follow_message(&mut self, chart: &Definition<W, D>, world: &mut W, cx: &mut Cx<'_, W>) -> bool {
+        let Some(message) = cx.rt.take_heard(self.ear) else { return false };
+        self.steps = 0;
+        let choice = self.position.choose_for_event(chart, self.position.settled, world, message);
+        choice.map(|choice| self.position.take(chart, choice, None, world, cx)).is_some()
+    }
+
+    #[inline]
+    fn follow_timer(&mut self, chart: &Definition<W, D>, world: &mut W, cx: &mut Cx<'_, W>) -> bool {
+        if !cx.rt.strands[self.timer].woken {
+            return false;
+        }
+        let Some((state, index)) = self.position.next_due(chart, cx.span().start) else { return false };
+        let choice = self.position.choose_in(chart, state, |trigger| trigger == Trigger::Timer(index), world, &());
+        if let Some(choice) = choice {
+            self.position.take(chart, choice, Some(&()), world, cx);
+        }
+        true
+    }
+
+    /// Sets the timer, and says what the machine waits for.
+    #[inline]
+    fn rest(&mut self, chart: &Definition<W, D>, has_busy_acts: bool, cx: &mut Cx<'_, W>) -> Step {
+        let position = &mut self.position;
+        (self.phase, position.settled) = (Phase::AtRest, position.active);
+        let deadline = position.deadlines.iter().copied().min().unwrap_or(SPENT);
+        if deadline == SPENT {
+            cx.rt.end_wait(self.timer);
+        } else if !cx.rt.strands[self.timer].is_waiting() || cx.rt.local_deadline(self.timer).1 != deadline {
+            match cx.sleep(Duration::from_nanos(deadline.saturating_sub(cx.span().start))) {
+                Step::Suspended(Suspension(cause)) => drop(cx.rt.suspend(cx.position, &mut self.timer, cause)),
+                refused => return refused,
+            }
+        }
+
+        let mut waiting = deadline != SPENT || !self.ear.is_none();
+        if let Some(extras) = &mut position.extras {
+            extras.hasty.clear();
+            waiting |= extras.crew.has_waited;
+        }
+        // A crew has done this by itself.
+        cx.rt.end_leaf_wait(cx.strand);
+        let busy = has_busy_acts || chart[position.active].has_conditions;
+        let is_news = waiting && !std::mem::replace(&mut self.has_told_of_wait, true);
+        if busy && !is_news { Step::Continue } else { Step::on(Cause::Branches { busy, waiting }) }
+    }
+
+    /// Leaves every state, and gives back the strands.
+    fn stop(&mut self, chart: &Definition<W, D>, world: &mut W, cx: &mut Cx<'_, W>) {
+        let innermost = self.position.active;
+        while self.position.active != ROOT {
+            cx.stop(|cx| self.position.leave(chart, innermost, world, cx));
+        }
+        (self.ear, self.timer) = Default::default();
+        cx.rt.free_beside(cx.strand);
+        cx.rt.end_wait(cx.strand);
+    }
+
+    /// Walks the acts of `states`, outermost and last first, each under its state's name.
+    fn walk(&self, chart: &Definition<W, D>, states: &[StateId], walk: &mut Walk<'_, W>) -> Progress {
+        let Some((&state, inner)) = states.split_last() else {
+            return walk.beside([self.ear, self.timer]);
+        };
+        walk.named(&chart[state].name, |walk| {
+            if let Some(extras) = self.position.extras.as_ref().filter(|_| chart[state].conduct.act.is_some()) {
+                extras.crew.walk_seat(chart[state].seat.into(), walk);
+            }
+            self.walk(chart, inner, walk)
+        })
+    }
+}
