@@ -197,11 +197,23 @@ impl<'a, W> Walk<'a, W> {
     }
 
     /// Notes the waits that an act has beside its own strand.
-    pub(crate) fn beside(&mut self, strands: impl IntoIterator<Item = StrandId>) -> Progress {
+    pub(crate) fn beside(&mut self, strands: impl IntoIterator<Item = StrandId>) {
+        self.look();
         for strand in strands.into_iter().filter(|strand| !strand.is_none()) {
             self.on(self.strand.and(Some(strand)), |_| Progress::UNSTARTED);
         }
-        Progress::UNSTARTED
+    }
+
+    /// Walks something that calls `enter_name`, and then leaves those names.
+    pub(crate) fn with_names(&mut self, inside: impl FnOnce(&mut Self)) {
+        let outer = self.search.as_ref().map_or(0, |search| search.around.len());
+        inside(self);
+        self.search.iter_mut().for_each(|search| search.around.truncate(outer));
+    }
+
+    /// As `named`, for the rest of `with_names`, so that deep nesting needs no recursion.
+    pub(crate) fn enter_name(&mut self, name: &Name) {
+        self.search.iter_mut().for_each(|search| search.around.push(name.clone()));
     }
 
     /// Walks a running child of a fork.

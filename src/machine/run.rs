@@ -82,9 +82,8 @@ impl<W, D: Clone + 'static> Act<W> for Running<W, D> {
     }
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
-        let chart = &*self.machine.0;
-        let active: Vec<_> = chart.up_to(self.run.position.active, ROOT).collect();
-        self.run.walk(chart, &active, walk)
+        walk.with_names(|walk| self.run.walk(&self.machine.0, walk));
+        Progress::UNSTARTED
     }
 }
 
@@ -296,16 +295,15 @@ impl<W, D> Run<W, D> {
         cx.rt.end_wait(cx.strand);
     }
 
-    /// Walks the acts of `states`, outermost and last first, each under its state's name.
-    fn walk(&self, chart: &Definition<W, D>, states: &[StateId], walk: &mut Walk<'_, W>) -> Progress {
-        let Some((&state, inner)) = states.split_last() else {
-            return walk.beside([self.ear, self.timer]);
-        };
-        walk.named(&chart[state].name, |walk| {
-            if let Some(extras) = self.position.extras.as_ref().filter(|_| chart[state].conduct.act.is_some()) {
-                extras.crew.walk_seat(chart[state].seat.into(), walk);
+    /// Walks the acts, each under the names of its state and those around that.
+    fn walk(&self, chart: &Definition<W, D>, walk: &mut Walk<'_, W>) {
+        let active: Vec<_> = chart.up_to(self.position.active, ROOT).map(|state| &chart[state]).collect();
+        for node in active.iter().rev() {
+            walk.enter_name(&node.name);
+            if let Some(extras) = self.position.extras.as_ref().filter(|_| node.conduct.act.is_some()) {
+                extras.crew.walk_seat(node.seat.into(), walk);
             }
-            self.walk(chart, inner, walk)
-        })
+        }
+        walk.beside([self.ear, self.timer]);
     }
 }

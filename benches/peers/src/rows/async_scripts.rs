@@ -16,7 +16,8 @@ pub fn cases() -> Vec<Case> {
 
 fn script_case(tasks: u32) -> Case {
     use row_3::contender;
-    let mut contenders = vec![whole_life(tasks, row_3::FRAMES, spawn_script), contender::<Bonsai<row_3::Action>>(tasks)];
+    let mut contenders =
+        vec![whole_life(tasks, row_3::FRAMES, spawn_script), contender::<Bonsai<row_3::Action>>(tasks)];
     contenders.extend(each_executor!(contender(tasks)));
     Case {
         title: format!("async script, {} tasks", grouped(tasks)),
