@@ -196,12 +196,13 @@ impl<'a, W> Walk<'a, W> {
         self.off_strand(child)
     }
 
-    /// Notes the waits that an act has beside its own strand.
+    /// Walks the waits that an act has beside its own strand, on which it has none.
     pub(crate) fn beside(&mut self, strands: impl IntoIterator<Item = StrandId>) {
         self.look();
-        for strand in strands.into_iter().filter(|strand| !strand.is_none()) {
-            self.on(self.strand.and(Some(strand)), |_| Progress::UNSTARTED);
+        for id in strands.into_iter().filter(|&id| self.rt.strands[id].is_waiting() || self.rt.strands[id].woken) {
+            self.on_top_of(self.strand.and(Some(id)), |_| Progress::UNSTARTED);
         }
+        self.pass_over();
     }
 
     /// Walks something that calls `enter_name`, and then leaves those names.

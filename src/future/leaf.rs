@@ -6,7 +6,7 @@ use futures_lite::FutureExt;
 use futures_lite::future::BoxedLocal;
 
 use super::waking::{self, Waking};
-use crate::act::{Act, Cx, Step};
+use crate::act::{Act, Cx, Progress, Step, Walk};
 use crate::compose::{Source, then};
 use crate::error::{BoxError, Error, Fault};
 use crate::leaf::opaque_debug;
@@ -84,6 +84,14 @@ impl<W, T: 'static> Act<W> for FutureAct<T> {
     fn cancel(&mut self, _: &mut W, _: &mut Cx<'_, W>) {
         (self.future, self.waking) = (None, None);
     }
+
+    fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        if self.waking.is_none() {
+            // Nothing can wake it, which a skip would not learn from its strand.
+            walk.pass_over();
+        }
+        Progress::UNSTARTED
+    }
 }
 
 struct Store<T, S>(FutureAct<T>, Option<S>);
@@ -103,6 +111,10 @@ impl<W, T: 'static, S: FnOnce(&mut W, T) + 'static> Act<W> for Store<T, S> {
         self.0.cancel(world, cx);
         self.1 = None;
     }
+
+    fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        self.0.walk(walk)
+    }
 }
 
 struct Keep<T>(FutureAct<T>, Option<T>);
@@ -120,6 +132,10 @@ impl<W, T: 'static> Act<W> for Keep<T> {
 
     fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
         self.0.cancel(world, cx);
+    }
+
+    fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        self.0.walk(walk)
     }
 }
 

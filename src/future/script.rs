@@ -291,10 +291,14 @@ impl<W> Playing<W> {
     }
 
     fn walk(&self, walk: &mut Walk<'_, W>) {
-        self.stage.walk(walk, |walk| self.lone.walk(walk));
+        if self.lone.act.is_some() {
+            self.stage.walk(walk, |walk| self.lone.walk(walk));
+            return;
+        }
         if let Some(crew) = &self.crew {
             crew.walk(walk);
         }
+        walk.pass_over();
     }
 }
 

@@ -279,7 +279,11 @@ impl<W, D> Run<W, D> {
         }
         // A crew has done this by itself.
         cx.rt.end_leaf_wait(cx.strand);
-        let busy = has_busy_acts || chart[position.active].has_conditions;
+        let is_looking = chart[position.active].has_conditions;
+        if is_looking {
+            cx.rt.note_onlooker();
+        }
+        let busy = has_busy_acts || is_looking;
         let is_news = waiting && !std::mem::replace(&mut self.has_told_of_wait, true);
         if busy && !is_news { Step::Continue } else { Step::on(Cause::Branches { busy, waiting }) }
     }
@@ -305,5 +309,8 @@ impl<W, D> Run<W, D> {
             }
         }
         walk.beside([self.ear, self.timer]);
+        if self.phase == Phase::Interrupted {
+            walk.before_start(|_| Progress::UNSTARTED);
+        }
     }
 }

@@ -63,7 +63,8 @@ impl<W: 'static> Scheduler<W> {
     /// # Ok::<(), TickError>(())
     /// ```
     pub fn idle_time(&mut self, frame: Duration) -> Option<Duration> {
-        let has_skips = !self.later_skips.is_empty() || !self.rt.unblocked_skips().is_empty();
+        let has_skips =
+            !self.later_skips.is_empty() || self.rt.unblocked_skips().iter().any(|skip| self.can_any_move(&skip.1));
         if has_skips || self.rt.has_work_now() || !self.rt.errors.is_empty() {
             return Some(Duration::ZERO);
         }

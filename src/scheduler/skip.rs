@@ -98,7 +98,7 @@ impl<W: 'static> Scheduler<W> {
     }
 
     /// Whether any of these tasks would do more than look on, if nothing came from outside.
-    fn can_any_move(&self, tasks: &[usize]) -> bool {
+    pub(super) fn can_any_move(&self, tasks: &[usize]) -> bool {
         tasks.iter().filter(|&&position| self.rt.tasks.is_live(position)).any(|&position| {
             let task = &self.rt.tasks[position];
             let root = |walk: &mut Walk<'_, W>| self.pools[task.pool].walk(task.key, walk);

@@ -80,7 +80,8 @@ fn a_skip_does_not_outrun_it() {
 
 #[test]
 fn one_that_keeps_no_waker_waits_for_ever_at_no_cost() {
-    let mut rig = Rig::new(future(pending::<()>()));
+    let mut rig = Rig::new(para((future(pending::<()>()), script(async |_| pending().await))));
+    assert!(matches!(rig.skip(), Skipped::Waiting { .. }));
     rig.tick(1);
     assert_eq!((rig.scheduler.len(), rig.scheduler.idle_time(ms(16))), (1, None));
 }

@@ -153,3 +153,18 @@ fn a_machine_that_its_holder_forgets_to_cancel_leaves_no_wait_behind() {
     rig.scheduler.spawn(seq((wait_ticks(9), say("woken early"))));
     assert_eq!(rig.press("b") + &rig.tick(99), "");
 }
+
+#[test]
+fn a_skip_waits_while_only_a_condition_can_move_the_machine_on() {
+    let mut chart = sketch("a b");
+    chart.state("end").final_state();
+    chart.from("a").when(|world, _| world.flag).to("b");
+    chart.from("b").after(ms(9_000)).to("end");
+    let mut rig = Rig::started(chart);
+    let skipped = rig.scheduler.skip(rig.task, &mut rig.world).unwrap();
+    assert!(matches!(skipped, Skipped::Waiting { path, .. } if path == ["a"]));
+    rig.scheduler.spawn(each_event(|world: &mut World, _: &SkipReport| world.log.push("report".into())));
+    assert_eq!(rig.tick(1), "");
+    rig.world.flag = true;
+    assert_eq!(rig.tick(1) + &rig.tick(1), "-a +b -b report");
+}

@@ -77,7 +77,7 @@ pub(crate) enum Halt<A> {
 
 /// A fork whose seats are filled and emptied one by one. Children are called in the order of their seats.
 #[derive(Clone)]
-pub(crate) struct Crew<A: 'static> {
+pub(crate) struct Crew<A: Clone + 'static> {
     fork: Fork<Vec<Seat<A>>>,
     seated: usize,
     /// A tick, and the seat before which busy children have had their call in it.
@@ -86,13 +86,13 @@ pub(crate) struct Crew<A: 'static> {
     pub(crate) has_waited: bool,
 }
 
-impl<A> Default for Crew<A> {
+impl<A: Clone> Default for Crew<A> {
     fn default() -> Self {
         Self { fork: Fork::idle(Vec::new()), seated: 0, bookmark: (0, 0), has_waited: false }
     }
 }
 
-impl<A> Crew<A> {
+impl<A: Clone> Crew<A> {
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         self.seated == 0
