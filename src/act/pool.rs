@@ -24,6 +24,8 @@ pub(crate) trait AnyPool<W>: Any {
     fn cancel(&mut self, key: u32, world: &mut W, cx: &mut Cx<'_, W>);
     fn walk(&self, key: u32, walk: &mut Walk<'_, W>) -> Progress;
     fn remove(&mut self, key: u32);
+    /// Reads a word of the act, so that it is in the cache when it is called.
+    fn touch(&self, key: u32) -> bool;
 }
 
 /// The step and the strand of the task that was called last, if they are still to be acted on.
@@ -105,6 +107,10 @@ impl<W: 'static, A: Act<W>> AnyPool<W> for Pool<A> {
 
     fn remove(&mut self, key: u32) {
         self.0.remove(key as usize);
+    }
+
+    fn touch(&self, key: u32) -> bool {
+        self.0.contains(key as usize)
     }
 }
 

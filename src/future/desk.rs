@@ -9,8 +9,6 @@ use std::collections::BinaryHeap;
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 
-use smallvec::SmallVec;
-
 use crate::act::{Cx, Progress, Step, Walk};
 use crate::error::Error;
 
@@ -32,87 +30,143 @@ pub(super) trait Answer {
     fn answer(&mut self, result: Result<(), Error>) -> Self::Output;
 }
 
-enum Entry<W> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
     Free,
-    /// A waker is kept only if it is not the host's own, as inside a `FuturesUnordered`.
-    Asked(Box<dyn Job<W>>, Option<Waker>),
-    Running(Option<Waker>),
-    Answered(Box<dyn Job<W>>, Result<(), Error>),
+    Asked,
+    /// The host has the job.
+    Running,
+    Answered,
     /// Its future was dropped, and the host has yet to cancel it.
     Abandoned,
 }
 
-pub(super) struct Desk<W> {
-    entries: SmallVec<[Entry<W>; 1]>,
+struct Entry<W> {
+    state: State,
+    job: Option<Box<dyn Job<W>>>,
+    error: Option<Error>,
+    /// Kept only if it is not the host's own, as inside a `FuturesUnordered`.
+    waker: Option<Waker>,
+}
+
+impl<W> Entry<W> {
+    const FREE: Self = Self { state: State::Free, job: None, error: None, waker: None };
+}
+
+/// The number of the entry that needs no table. Most scripts never use another.
+pub(super) const FIRST: u32 = 0;
+
+/// The entries after the first.
+struct Table<W> {
+    entries: Vec<Entry<W>>,
     /// The lowest is reused first, so the branches of a `zip` keep their order from job to job.
     free: BinaryHeap<Reverse<u32>>,
-    pub(super) asked: SmallVec<[u32; 4]>,
-    abandoned: BinaryHeap<u32>,
+    /// Those that may have been asked for or abandoned since the host last looked.
+    changed: Vec<u32>,
+}
+
+pub(super) struct Desk<W> {
+    first: Entry<W>,
+    table: Option<Box<Table<W>>>,
     /// The address by which the host's own waker is known.
     pub(super) own_waker: usize,
+}
+
+/// What a poll has done to an entry.
+pub(super) enum Change<W> {
+    Asked(Box<dyn Job<W>>),
+    Abandoned,
 }
 
 impl<W: 'static> Desk<W> {
     #[inline]
     pub(super) fn new() -> Self {
-        Self {
-            entries: SmallVec::new(),
-            free: BinaryHeap::new(),
-            asked: SmallVec::new(),
-            abandoned: BinaryHeap::new(),
-            own_waker: 0,
+        Self { first: Entry::FREE, table: None, own_waker: 0 }
+    }
+
+    #[inline]
+    fn entry(&mut self, number: u32) -> &mut Entry<W> {
+        match &mut self.table {
+            Some(table) if number != FIRST => &mut table.entries[number as usize - 1],
+            _ => &mut self.first,
         }
     }
 
     #[inline]
-    fn ask(&mut self, job: Box<dyn Job<W>>, waker: Option<Waker>) -> u32 {
-        let entry = Entry::Asked(job, waker);
-        let number = match self.free.pop() {
-            Some(Reverse(number)) => {
-                self.entries[number as usize] = entry;
-                number
-            }
-            None => {
-                self.entries.push(entry);
-                self.entries.len() as u32 - 1
-            }
-        };
-        self.asked.push(number);
+    fn ask(&mut self, job: Box<dyn Job<W>>) -> u32 {
+        let number = if self.first.state == State::Free { FIRST } else { self.further_entry() };
+        let entry = self.entry(number);
+        (entry.state, entry.job) = (State::Asked, Some(job));
         number
+    }
+
+    #[inline(never)]
+    fn further_entry(&mut self) -> u32 {
+        let empty = || Box::new(Table { entries: Vec::new(), free: BinaryHeap::new(), changed: Vec::new() });
+        let table = self.table.get_or_insert_with(empty);
+        let Reverse(number) = table.free.pop().unwrap_or_else(|| {
+            table.entries.push(Entry::FREE);
+            Reverse(table.entries.len() as u32)
+        });
+        *table.changed.push_mut(number)
     }
 
     /// Frees an entry, and gives what it held.
     #[inline]
     fn clear(&mut self, number: u32) -> Entry<W> {
-        if let Some(last) = (number as usize + 1 == self.entries.len()).then(|| self.entries.pop()).flatten() {
-            return last;
+        if let Some(table) = self.table.as_mut().filter(|_| number != FIRST) {
+            table.free.push(Reverse(number));
         }
-        self.free.push(Reverse(number));
-        std::mem::replace(&mut self.entries[number as usize], Entry::Free)
+        std::mem::replace(self.entry(number), Entry::FREE)
     }
 
-    /// The job of an entry in `asked`, unless its future has been dropped since.
+    /// Takes the first entry's job, if asking for that is all that the last poll did.
     #[inline]
-    pub(super) fn begin(&mut self, number: u32) -> Option<Box<dyn Job<W>>> {
-        let entry = self.entries.get_mut(number as usize).filter(|entry| matches!(entry, Entry::Asked(..)))?;
-        let Entry::Asked(job, waker) = std::mem::replace(entry, Entry::Free) else { return None };
-        *entry = Entry::Running(waker);
-        Some(job)
+    pub(super) fn only_request(&mut self) -> Option<Box<dyn Job<W>>> {
+        if self.first.state != State::Asked || self.table.as_ref().is_some_and(|table| !table.changed.is_empty()) {
+            return None;
+        }
+        self.first.state = State::Running;
+        self.first.job.take()
+    }
+
+    /// Hands over what the last poll did, last entry first.
+    pub(super) fn take_changes(&mut self, mut each: impl FnMut(u32, Change<W>)) {
+        self.table.iter_mut().for_each(|table| table.changed.sort_unstable());
+        loop {
+            let number = self.table.as_mut().and_then(|table| table.changed.pop()).unwrap_or(FIRST);
+            let entry = self.entry(number);
+            if entry.state == State::Abandoned {
+                self.clear(number);
+                each(number, Change::Abandoned);
+            } else if let Some(job) = entry.job.take_if(|_| entry.state == State::Asked) {
+                entry.state = State::Running;
+                each(number, Change::Asked(job));
+            }
+            if number == FIRST {
+                return;
+            }
+        }
     }
 
     /// Leaves the answer to a running job, and gives the waker to wake.
     #[inline]
-    pub(super) fn answer(&mut self, number: u32, job: Box<dyn Job<W>>, result: Result<(), Error>) -> Option<Waker> {
-        match std::mem::replace(&mut self.entries[number as usize], Entry::Answered(job, result)) {
-            Entry::Running(waker) => waker,
-            _ => None,
-        }
+    pub(super) fn answer(&mut self, number: u32, job: Box<dyn Job<W>>, error: Option<Error>) -> Option<Waker> {
+        let entry = self.entry(number);
+        (entry.state, entry.job, entry.error) = (State::Answered, Some(job), error);
+        entry.waker.take()
     }
 
-    /// Frees the last entry whose job is to be cancelled, and gives its number.
-    #[inline]
-    pub(super) fn next_abandoned(&mut self) -> Option<u32> {
-        self.abandoned.pop().inspect(|&number| drop(self.clear(number)))
+    /// Gives back the entry of a future that is dropped, so that user code in it is dropped outside the borrow.
+    #[inline(never)]
+    fn withdraw(&mut self, number: u32) -> Entry<W> {
+        if self.entry(number).state != State::Running {
+            return self.clear(number);
+        }
+        if let Some(table) = self.table.as_mut().filter(|_| number != FIRST) {
+            table.changed.push(number);
+        }
+        std::mem::replace(self.entry(number), Entry { state: State::Abandoned, ..Entry::FREE })
     }
 }
 
@@ -136,40 +190,27 @@ impl<W, J: Job<W> + Answer> Future for Awaited<'_, W, J> {
     #[inline]
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<J::Output> {
         let mut desk = self.desk.borrow_mut();
-        let waker = |own| (context.waker().data().addr() != own).then(|| context.waker().clone());
-        let own_waker = desk.own_waker;
         if let Some(job) = self.job.take() {
-            self.number = Some(desk.ask(job, waker(own_waker)));
-            return Poll::Pending;
+            self.number = Some(desk.ask(job));
         }
         let number = self.number.expect("a future is not polled after it is ready");
-        if let Entry::Asked(_, kept) | Entry::Running(kept) = &mut desk.entries[number as usize] {
-            *kept = waker(own_waker);
+        if desk.entry(number).state != State::Answered {
+            let is_foreign = context.waker().data().addr() != desk.own_waker;
+            desk.entry(number).waker = is_foreign.then(|| context.waker().clone());
             return Poll::Pending;
         }
         self.number = None;
-        let Entry::Answered(mut job, result) = desk.clear(number) else { unreachable!("its future holds the entry") };
+        let Entry { job, error, .. } = desk.clear(number);
         drop(desk);
-        let job: &mut dyn Any = &mut *job;
-        Poll::Ready(job.downcast_mut::<J>().expect("an entry keeps its job").answer(result))
+        let mut job = job.and_then(|job| (job as Box<dyn Any>).downcast::<J>().ok()).expect("an entry keeps its job");
+        Poll::Ready(job.answer(error.map_or(Ok(()), Err)))
     }
 }
 
 impl<W, J> Drop for Awaited<'_, W, J> {
     #[inline]
     fn drop(&mut self) {
-        if let Some(number) = self.number {
-            drop(withdraw(self.desk, number));
-        }
+        // Bound to a name, so that it is dropped after the borrow has ended.
+        let _entry = self.number.map(|number| self.desk.borrow_mut().withdraw(number));
     }
-}
-
-/// Gives the entry back, so that user code in it is dropped outside the borrow.
-fn withdraw<W: 'static>(desk: &RefCell<Desk<W>>, number: u32) -> Entry<W> {
-    let mut desk = desk.borrow_mut();
-    if !matches!(desk.entries[number as usize], Entry::Running(_)) {
-        return desk.clear(number);
-    }
-    desk.abandoned.push(number);
-    std::mem::replace(&mut desk.entries[number as usize], Entry::Abandoned)
 }

@@ -1,8 +1,8 @@
 //! The act that runs an `async` block and the jobs that it asks for.
 //!
-//! The block is polled when a job ends or its waker is woken. If a poll leaves just one of those to
-//! wait for, nothing can cause another before that ends, so it runs in the host's own place. Only
-//! several at once need a crew.
+//! The block is polled when a job ends or its waker is woken. If a poll leaves just one job to wait
+//! for, nothing can cause another before that ends, so it runs in the host's own place, and so does
+//! a wait for nothing but the waker. Only several at once need a crew.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -12,9 +12,9 @@ use futures_lite::FutureExt;
 use futures_lite::future::BoxedLocal;
 
 use super::Host;
-use super::desk::{Desk, Job};
+use super::desk::{Change, Desk, FIRST, Job};
 use super::waking::{self, Waking};
-use crate::act::{Act, Crew, Cx, Halt, Progress, Seat, Stage, Step, Walk};
+use crate::act::{Act, Crew, Cx, Halt, Progress, Seat, Stage, Step, Suspension, Walk};
 use crate::error::{Error, Fault};
 use crate::leaf::{Leaf, opaque_debug};
 use crate::limits::{BOX_DEPTH, STEPS_PER_INSTANT};
@@ -72,10 +72,13 @@ impl<W, F: AsyncFnOnce(&Host<W>) -> Result<(), Error> + 'static> Leaf<W> for Scr
         if cx.scope.depth >= BOX_DEPTH {
             return cx.fail(Fault::TooDeep);
         }
-        if let Some(body) = self.body.take() {
-            self.playing = Some(Playing::new(body));
-        }
-        let Some(playing) = &mut self.playing else { return cx.fail(Fault::CopiedFuture) };
+        let playing = match (&mut self.playing, &mut self.body) {
+            (Some(playing), _) => playing,
+            (unstarted, body) => match body.take() {
+                Some(body) => unstarted.insert(Playing::new(body)),
+                None => return cx.fail(Fault::CopiedFuture),
+            },
+        };
         cx.scope.depth += 1;
         let step = playing.run(world, cx);
         cx.scope.depth -= 1;
@@ -85,7 +88,7 @@ impl<W, F: AsyncFnOnce(&Host<W>) -> Result<(), Error> + 'static> Leaf<W> for Scr
         step
     }
 
-    #[inline]
+    #[inline(never)]
     fn stop(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
         if let Some(playing) = &mut self.playing {
             playing.cancel(world, cx);
@@ -116,14 +119,11 @@ impl<W, F: AsyncFnOnce(&Host<W>) -> Result<(), Error> + Clone + 'static> Act<W> 
     }
 }
 
-/// Something that a script waits for.
+/// One of several things that a script waits for.
 enum Errand<W> {
     /// The job of the desk's entry with this number.
     Job(u32, Box<dyn Job<W>>),
-    Wake {
-        waking: Waking,
-        is_alone: bool,
-    },
+    Wake(Waking),
 }
 
 impl<W> Clone for Errand<W> {
@@ -138,7 +138,7 @@ impl<W: 'static> Act<W> for Errand<W> {
         match self {
             Self::Job(_, job) => job.run(world, cx),
             // A waker may be kept by a wait that the script has long left, so beside a job it holds up no skip.
-            Self::Wake { waking, is_alone } => waking.run(*is_alone, cx),
+            Self::Wake(waking) => waking.run(false, cx),
         }
     }
 
@@ -151,7 +151,7 @@ impl<W: 'static> Act<W> for Errand<W> {
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         match self {
             Self::Job(_, job) => job.walk(walk),
-            Self::Wake { .. } => Progress::UNSTARTED,
+            Self::Wake(_) => Progress::UNSTARTED,
         }
     }
 }
@@ -163,143 +163,176 @@ fn seat_of(number: u32) -> usize {
     WAKER_SEAT + 1 + number as usize
 }
 
+/// What a script that is not being polled waits for.
+enum Awaiting<W> {
+    /// It is to be polled.
+    Poll,
+    /// Only the job of the desk's first entry.
+    Job(Box<dyn Job<W>>, Stage),
+    /// Only its waker, or nothing if nobody has that.
+    Wake(Option<Waking>),
+    Crew,
+}
+
 struct Playing<W: 'static> {
     future: BoxedLocal<Result<(), Error>>,
     desk: Rc<RefCell<Desk<W>>>,
-    /// The only errand, if there is just one.
-    lone: Seat<Errand<W>>,
-    stage: Stage,
+    awaiting: Awaiting<W>,
     crew: Option<Box<Crew<Errand<W>>>>,
-    /// Errands that have ended since one let time pass.
+    /// Polls since the script last let time pass.
     steps: u32,
-    is_new: bool,
 }
 
 impl<W> Playing<W> {
-    #[inline]
     fn new(body: impl AsyncFnOnce(&Host<W>) -> Result<(), Error> + 'static) -> Self {
         let desk = Rc::new(RefCell::new(Desk::new()));
         let host = Host(desk.clone());
         let future = async move { body(&host).await }.boxed_local();
-        Self { future, desk, lone: Seat::default(), stage: Stage::New, crew: None, steps: 0, is_new: true }
+        Self { future, desk, awaiting: Awaiting::Poll, crew: None, steps: 0 }
     }
 
     #[inline]
     fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
-        if std::mem::take(&mut self.is_new)
-            && let Poll::Ready(result) = self.poll(None, world, cx)
-        {
-            return result.into();
-        }
         loop {
-            let (seat, result) = if self.lone.act.is_some() {
-                match self.stage.run(cx, |cx| self.lone.run(world, cx)) {
-                    Step::Done => (std::mem::take(&mut self.lone), Ok(())),
-                    Step::Failed(error) => (std::mem::take(&mut self.lone), Err(error)),
-                    step => return step,
-                }
-            } else {
-                match self.run_crew(world, cx) {
-                    Ok(ended) => ended,
+            let mut waking = None;
+            match &mut self.awaiting {
+                Awaiting::Job(job, stage) => match stage.run(cx, |cx| job.run(world, cx)) {
+                    Step::Done => self.answer_lone(None),
+                    Step::Failed(error) => self.answer_lone(Some(error)),
+                    step @ Step::Suspended(Suspension(cause)) if !cause.is_wait() => return step,
+                    step => {
+                        self.steps = 0;
+                        return step;
+                    }
+                },
+                Awaiting::Poll => {}
+                Awaiting::Wake(_) | Awaiting::Crew => match self.run_others(world, cx) {
+                    Ok(unfinished) => waking = unfinished,
                     Err(step) => return step,
-                }
-            };
-            if let Poll::Ready(result) = self.carry_on(seat, result, world, cx) {
-                return result.into();
+                },
+            }
+            if let Some(step) = self.poll(waking, world, cx) {
+                return step;
             }
         }
     }
 
-    /// The next errand that ends, or else the step to return.
+    #[inline]
+    fn answer_lone(&mut self, error: Option<Error>) {
+        if let Awaiting::Job(job, _) = std::mem::replace(&mut self.awaiting, Awaiting::Poll) {
+            self.answer(FIRST, job, error);
+        }
+    }
+
+    #[inline]
+    fn answer(&self, number: u32, job: Box<dyn Job<W>>, error: Option<Error>) {
+        let waker = self.desk.borrow_mut().answer(number, job, error);
+        if let Some(waker) = waker {
+            waker.wake();
+        }
+    }
+
+    /// Gives the waker's wait, if there was one, once the script is to be polled. Until then, gives the step to return.
     #[inline(never)]
-    fn run_crew(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Result<Ended<W>, Step> {
-        let Some(crew) = self.crew.as_mut().filter(|crew| !crew.is_empty()) else { return Err(waking::never(cx)) };
+    fn run_others(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Result<Option<Waking>, Step> {
+        let crew = match (&mut self.awaiting, &mut self.crew) {
+            (Awaiting::Crew, Some(crew)) => crew,
+            (Awaiting::Wake(waking), _) => {
+                self.steps = 0;
+                return match waking.as_mut().map(|waking| waking.run(true, cx)) {
+                    Some(Step::Done) => Ok(waking.take()),
+                    step => Err(step.unwrap_or_else(|| waking::never(cx))),
+                };
+            }
+            _ => return Ok(None),
+        };
         if cx.rt.is_visiting() {
             return Err(crew.visit(world, cx));
         }
-        match crew.advance(world, cx) {
-            Halt::Ended(_, seat, result) => Ok((seat, result)),
-            Halt::Yield => Err(Step::YIELD),
-            Halt::Rest { busy } => Err(Step::on(Cause::Branches { busy, waiting: crew.has_waited })),
-        }
-    }
-
-    /// Tells the script how an errand ended.
-    #[inline(never)]
-    fn carry_on(
-        &mut self,
-        seat: Seat<Errand<W>>,
-        result: Result<(), Error>,
-        world: &mut W,
-        cx: &mut Cx<'_, W>,
-    ) -> Poll<Result<(), Error>> {
-        self.steps = if seat.has_suspended || seat.has_continued { 0 } else { self.steps + 1 };
-        let wake = match seat.act {
-            Some(Errand::Job(number, job)) => {
-                let waker = self.desk.borrow_mut().answer(number, job, result);
-                waker.into_iter().for_each(|waker| waker.wake());
-                self.crew.as_mut().and_then(|crew| crew.dismiss(WAKER_SEAT, world, cx))
-            }
-            wake => wake,
+        let (seat, result) = match crew.advance(world, cx) {
+            Halt::Ended(_, seat, result) => (seat, result),
+            Halt::Yield => return Err(Step::YIELD),
+            Halt::Rest { busy } => return Err(Step::on(Cause::Branches { busy, waiting: crew.has_waited })),
         };
-        self.poll(if let Some(Errand::Wake { waking, .. }) = wake { Some(waking) } else { None }, world, cx)
+        if seat.has_suspended || seat.has_continued {
+            self.steps = 0;
+        }
+        let mut waking = None;
+        for errand in [crew.dismiss(WAKER_SEAT, world, cx), seat.act].into_iter().flatten() {
+            match errand {
+                Errand::Job(number, job) => self.answer(number, job, result.clone().err()),
+                Errand::Wake(wait) => waking = Some(wait),
+            }
+        }
+        Ok(waking)
     }
 
-    /// Polls the script, and brings the errands in line with what it then waits for.
-    fn poll(&mut self, mut waking: Option<Waking>, world: &mut W, cx: &mut Cx<'_, W>) -> Poll<Result<(), Error>> {
+    /// Polls the script, and notes what it then waits for. Gives a step if the host is to return.
+    #[inline]
+    fn poll(&mut self, mut waking: Option<Waking>, world: &mut W, cx: &mut Cx<'_, W>) -> Option<Step> {
         let poll = waking::poll(&mut self.future, &mut waking, cx, |context| {
             self.desk.borrow_mut().own_waker = context.waker().data().addr();
         });
-        if poll.is_ready() {
-            return poll;
+        if let Poll::Ready(result) = poll {
+            return Some(result.into());
         }
-        // Cleanups cannot reach the desk, so it may stay borrowed.
-        let desk = &mut *self.desk.borrow_mut();
-        while let Some((number, crew)) = desk.next_abandoned().zip(self.crew.as_mut()) {
-            crew.dismiss(seat_of(number), world, cx);
-        }
-
-        let is_deferred = self.steps >= STEPS_PER_INSTANT;
-        if is_deferred {
+        self.steps += 1;
+        let is_spent = self.steps > STEPS_PER_INSTANT;
+        if is_spent {
             cx.rt.stall_skip();
         }
-        let has_no_crew = self.crew.as_ref().is_none_or(|crew| crew.is_empty());
-        let is_alone = has_no_crew && desk.asked.len() + usize::from(waking.is_some()) == 1;
-        let mut send = |index, seat| match is_alone {
-            true => (self.lone, self.stage) = (seat, Stage::New),
-            false => self.crew.get_or_insert_default().seat(index, seat),
-        };
-        let mut has_jobs = !has_no_crew;
-        while let Some(number) = desk.asked.pop() {
-            if let Some(job) = desk.begin(number) {
-                send(seat_of(number), Seat::new(Errand::Job(number, job), is_deferred));
-                has_jobs = true;
+        if waking.is_none()
+            && self.crew.as_ref().is_none_or(|crew| crew.is_empty())
+            && let Some(job) = self.desk.borrow_mut().only_request()
+        {
+            self.awaiting = Awaiting::Job(job, Stage::New);
+            return is_spent.then(|| {
+                self.steps = 1;
+                cx.rt.end_wait(cx.strand);
+                Step::Continue
+            });
+        }
+        self.seat_changes(waking, is_spent, world, cx);
+        None
+    }
+
+    /// Cancels the jobs that the script has dropped, last to first, and seats those that it has asked for.
+    #[inline(never)]
+    fn seat_changes(&mut self, waking: Option<Waking>, is_spent: bool, world: &mut W, cx: &mut Cx<'_, W>) {
+        // Cleanups cannot reach the desk, so it may stay borrowed.
+        self.desk.borrow_mut().take_changes(|number, change| {
+            let crew = self.crew.get_or_insert_default();
+            match change {
+                Change::Abandoned => drop(crew.dismiss(seat_of(number), world, cx)),
+                Change::Asked(job) => crew.seat(seat_of(number), Seat::new(Errand::Job(number, job), is_spent)),
             }
-        }
+        });
+        let Some(crew) = self.crew.as_mut().filter(|crew| !crew.is_empty()) else {
+            return self.awaiting = Awaiting::Wake(waking);
+        };
         if let Some(waking) = waking {
-            send(WAKER_SEAT, Seat::new(Errand::Wake { waking, is_alone: !has_jobs }, false));
+            crew.seat(WAKER_SEAT, Seat::new(Errand::Wake(waking), false));
         }
-        Poll::Pending
+        self.awaiting = Awaiting::Crew;
     }
 
     #[inline]
     fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
-        self.stage.cancel(cx, |cx| self.lone.cancel(world, cx));
+        if let Awaiting::Job(job, stage) = &mut self.awaiting {
+            stage.cancel(cx, |cx| job.cancel(world, cx));
+        }
         if let Some(crew) = &mut self.crew {
             crew.cancel(world, cx);
         }
     }
 
     fn walk(&self, walk: &mut Walk<'_, W>) {
-        if self.lone.act.is_some() {
-            self.stage.walk(walk, |walk| self.lone.walk(walk));
-            return;
+        match (&self.awaiting, &self.crew) {
+            (Awaiting::Job(job, stage), _) => drop(stage.walk(walk, |walk| job.walk(walk))),
+            (Awaiting::Crew, Some(crew)) => crew.walk(walk),
+            // Nothing can wake it, which a skip would not learn from its strand.
+            (Awaiting::Wake(None), _) => walk.pass_over(),
+            _ => {}
         }
-        if let Some(crew) = &self.crew {
-            crew.walk(walk);
-        }
-        walk.pass_over();
     }
 }
-
-type Ended<W> = (Seat<Errand<W>>, Result<(), Error>);

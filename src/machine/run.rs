@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::agent::Signal;
 use super::definition::{Definition, ROOT, StateId, Trigger};
 use super::transit::{Position, SPENT};
-use crate::act::{Act, Cx, Halt, Progress, Seat, Step, Suspension, Walk};
+use crate::act::{Act, BoxAct, Cx, Halt, Progress, Seat, Step, Suspension, Walk};
 use crate::error::{Error, Fault};
 use crate::limits::STEPS_PER_INSTANT;
 use crate::runtime::{Cause, Channels, Pass};
@@ -70,11 +70,7 @@ impl<W, D: Clone> Clone for Running<W, D> {
 impl<W, D: Clone + 'static> Act<W> for Running<W, D> {
     #[inline]
     fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
-        let step = self.run.run(&self.machine.0, world, cx);
-        if step.outcome().is_some() {
-            self.cancel(world, cx);
-        }
-        step
+        self.run.run(&self.machine.0, world, cx)
     }
 
     fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
@@ -117,32 +113,42 @@ impl<W, D> Run<W, D> {
             Phase::AtRest if cx.rt.strands[self.timer].woken => self.steps = 0,
             Phase::AtRest | Phase::Interrupted => {}
         }
-        loop {
+        let result = loop {
             if cx.requests.is_pending() {
                 return Step::YIELD;
             }
             if self.position.is_over {
-                return Step::Done;
+                break Ok(());
             }
             self.steps += 1;
             if self.steps > STEPS_PER_INSTANT {
-                return cx.fail(Fault::RunawayMachine(chart[self.position.active].name.clone()));
+                break Err(Fault::RunawayMachine(chart[self.position.active].name.clone()).into());
             }
             if self.follow_condition(chart, world, cx) || self.follow_signal(chart, world, cx) {
                 continue;
             }
             let mut is_busy = false;
             if chart.has_acts {
-                match self.run_acts(chart, world, cx) {
-                    Ok(Some(busy)) => is_busy = busy,
-                    Ok(None) => continue,
-                    Err(step) => return step,
+                match self.advance_acts(chart, world, cx) {
+                    Halt::Rest { busy } => is_busy = busy,
+                    Halt::Yield => return Step::YIELD,
+                    Halt::Ended(index, seat, result) => {
+                        match self.follow_end(chart, (index, seat), result, world, cx) {
+                            Ok(()) => continue,
+                            unhandled => break unhandled,
+                        }
+                    }
                 }
             }
             if !self.follow_message(chart, world, cx) && !self.follow_timer(chart, world, cx) {
-                return self.rest(chart, is_busy, cx);
+                match self.set_timer(cx) {
+                    Ok(()) => return self.rest(chart, is_busy, cx),
+                    refused => break refused,
+                }
             }
-        }
+        };
+        self.stop(chart, world, cx);
+        result.into()
     }
 
     #[cold]
@@ -196,8 +202,8 @@ impl<W, D> Run<W, D> {
         }
     }
 
-    /// Starts and calls the states' acts. Gives whether any is busy, or `None` after one has ended.
-    fn run_acts(&mut self, chart: &Definition<W, D>, world: &mut W, cx: &mut Cx<'_, W>) -> Result<Option<bool>, Step> {
+    /// Starts the acts of the states that are new, and calls those that are due.
+    fn advance_acts(&mut self, chart: &Definition<W, D>, world: &mut W, cx: &mut Cx<'_, W>) -> Halt<BoxAct<W>> {
         let position = &mut self.position;
         let extras = position.extras.get_or_insert_default();
         for state in chart.up_to(position.active, std::mem::replace(&mut position.started, position.active)) {
@@ -207,18 +213,26 @@ impl<W, D> Run<W, D> {
                 extras.crew.seat(chart[state].seat.into(), seat);
             }
         }
-        let (index, seat, result) = match extras.crew.advance(world, cx) {
-            Halt::Ended(index, seat, result) => (index, seat, result),
-            Halt::Yield => return Err(Step::YIELD),
-            Halt::Rest { busy } => return Ok(Some(busy)),
-        };
+        extras.crew.advance(world, cx)
+    }
+
+    /// Acts on the end of the act in a seat. Gives a failure that no transition handles.
+    fn follow_end(
+        &mut self,
+        chart: &Definition<W, D>,
+        (index, seat): (usize, Seat<BoxAct<W>>),
+        result: Result<(), Error>,
+        world: &mut W,
+        cx: &mut Cx<'_, W>,
+    ) -> Result<(), Error> {
+        let position = &mut self.position;
         let owns_seat =
             |&state: &StateId| chart[state].conduct.act.is_some() && usize::from(chart[state].seat) == index;
         let state = chart.up_to(position.active, ROOT).find(owns_seat).expect("leaving a state empties its seat");
         if seat.has_suspended {
             self.steps = 0;
         } else {
-            extras.hasty.push(state);
+            position.extras.get_or_insert_default().hasty.push(state);
         }
         drop(seat);
         match result {
@@ -229,11 +243,11 @@ impl<W, D> Run<W, D> {
                     chart.up_to(state, ROOT).fold(error, |error, state| error.within(&chart[state].name));
                 match position.choose(chart, state, |trigger| trigger == Trigger::Failure, world, &error) {
                     Some(choice) => position.take(chart, choice, Some(&error), world, cx),
-                    None => return Err(Step::Failed(error)),
+                    None => return Err(error),
                 }
             }
         }
-        Ok(None)
+        Ok(())
     }
 
     #[inline]
@@ -257,22 +271,28 @@ impl<W, D> Run<W, D> {
         true
     }
 
-    /// Sets the timer, and says what the machine waits for.
+    /// Sets the timer for the soonest deadline, unless it is set for that.
     #[inline]
-    fn rest(&mut self, chart: &Definition<W, D>, has_busy_acts: bool, cx: &mut Cx<'_, W>) -> Step {
-        let position = &mut self.position;
-        (self.phase, position.settled) = (Phase::AtRest, position.active);
-        let deadline = position.deadlines.iter().copied().min().unwrap_or(SPENT);
+    fn set_timer(&mut self, cx: &mut Cx<'_, W>) -> Result<(), Error> {
+        let deadline = self.position.deadlines.iter().copied().min().unwrap_or(SPENT);
         if deadline == SPENT {
             cx.rt.end_wait(self.timer);
         } else if !cx.rt.strands[self.timer].is_waiting() || cx.rt.local_deadline(self.timer).1 != deadline {
             match cx.sleep(Duration::from_nanos(deadline.saturating_sub(cx.span().start))) {
                 Step::Suspended(Suspension(cause)) => drop(cx.rt.suspend(cx.position, &mut self.timer, cause)),
-                refused => return refused,
+                Step::Failed(refusal) => return Err(refusal),
+                Step::Continue | Step::Done => {}
             }
         }
+        Ok(())
+    }
 
-        let mut waiting = deadline != SPENT || !self.ear.is_none();
+    /// Says what the machine waits for.
+    #[inline]
+    fn rest(&mut self, chart: &Definition<W, D>, has_busy_acts: bool, cx: &mut Cx<'_, W>) -> Step {
+        let position = &mut self.position;
+        (self.phase, position.settled) = (Phase::AtRest, position.active);
+        let mut waiting = !self.ear.is_none() || cx.rt.strands[self.timer].is_waiting();
         if let Some(extras) = &mut position.extras {
             extras.hasty.clear();
             waiting |= extras.crew.has_waited;

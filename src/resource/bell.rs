@@ -14,7 +14,7 @@ use std::task::{Wake, Waker};
 use super::handle::ResourceSettled;
 use super::watch::Watched;
 use crate::id::Name;
-use crate::sync::{Arc, AtomicBool, AtomicU32, Mailbox, Ordering, fence};
+use crate::sync::{Arc, AtomicBool, AtomicU32, Mailbox, Ordering, load_after_drop};
 
 const QUIET: u32 = u32::MAX;
 const RUNG: u32 = u32::MAX - 1;
@@ -86,10 +86,7 @@ impl Bell {
         if Arc::strong_count(&self.clapper) > 2 {
             return false;
         }
-        // Acquires a last ring from the Release with which its waker was then dropped.
-        fence(Ordering::Acquire);
-        // A load would do, but loom cannot see reference counts and would let that read an older state.
-        self.clapper.state.compare_exchange(QUIET, QUIET, Ordering::Relaxed, Ordering::Relaxed).is_ok()
+        load_after_drop(&self.clapper.state) == QUIET
     }
 
     /// Says `false` if it has rung since `hush`.

@@ -4,7 +4,6 @@ use std::fmt;
 use std::task::Waker;
 
 use slab::Slab;
-use smallvec::SmallVec;
 
 use super::watch::Watched;
 use crate::error::{BoxError, Error, Fault};
@@ -31,16 +30,58 @@ pub struct ResourceSettled {
     pub result: Result<(), Error>,
 }
 
+/// A scheduler's mailbox, and the number of its watch on this resource.
+type Watcher = (Arc<Mailbox>, u32);
+
 #[derive(Default)]
 pub(super) struct Watchers {
-    /// A scheduler's mailbox, and the number of its watch on this resource.
-    pub(super) schedulers: SmallVec<[(Arc<Mailbox>, u32); 1]>,
-    pub(super) wakers: Option<Box<Slab<Waker>>>,
+    /// Most resources have no other.
+    first: Option<Watcher>,
+    pub(super) others: Option<Box<OtherWatchers>>,
+}
+
+#[derive(Default)]
+pub(super) struct OtherWatchers {
+    schedulers: Vec<Watcher>,
+    pub(super) wakers: Slab<Waker>,
 }
 
 impl Watchers {
-    pub(super) fn place_of(&self, scheduler: &Arc<Mailbox>) -> Option<usize> {
-        self.schedulers.iter().position(|(mailbox, _)| Arc::ptr_eq(mailbox, scheduler))
+    #[inline]
+    pub(super) fn watch_of(&self, scheduler: &Arc<Mailbox>) -> Option<u32> {
+        let mut all = self.first.iter().chain(self.others.iter().flat_map(|others| &others.schedulers));
+        all.find(|(mailbox, _)| Arc::ptr_eq(mailbox, scheduler)).map(|&(_, watch)| watch)
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, watcher: Watcher) {
+        match self.first {
+            None => self.first = Some(watcher),
+            Some(_) => self.others.get_or_insert_default().schedulers.push(watcher),
+        }
+    }
+
+    fn remove(&mut self, scheduler: &Arc<Mailbox>) -> Option<Watcher> {
+        let is_its = |watcher: &mut Watcher| Arc::ptr_eq(&watcher.0, scheduler);
+        self.first.take_if(is_its).or_else(|| self.others.as_mut()?.schedulers.extract_if(.., is_its).next())
+    }
+
+    #[inline]
+    fn tell(self) {
+        if let Some((mailbox, watch)) = self.first {
+            mailbox.send(watch);
+        }
+        if let Some(others) = self.others {
+            others.tell();
+        }
+    }
+}
+
+impl OtherWatchers {
+    #[inline(never)]
+    fn tell(self) {
+        self.schedulers.into_iter().for_each(|(mailbox, watch)| mailbox.send(watch));
+        self.wakers.into_iter().for_each(|(_, waker)| waker.wake());
     }
 }
 
@@ -52,8 +93,7 @@ pub(super) struct Resource<T> {
 
 impl<T> Watched for Resource<T> {
     fn withdraw(&self, mailbox: &Arc<Mailbox>, _: u32) -> bool {
-        let mut watchers = lock(&self.watchers);
-        watchers.place_of(mailbox).map(|place| watchers.schedulers.remove(place)).is_some()
+        lock(&self.watchers).remove(mailbox).is_some()
     }
 
     fn name_if_pending(&self) -> Option<Name> {
@@ -142,6 +182,7 @@ pub struct Resolver<T>(Arc<Resource<T>>);
 
 impl<T> Resolver<T> {
     /// Makes the resource ready. Its waiters wake at the first instant of the next tick.
+    #[inline]
     pub fn resolve(self, value: T) {
         self.settle(Ok(value));
     }
@@ -151,24 +192,22 @@ impl<T> Resolver<T> {
         self.settle_failed(Error::new(error));
     }
 
+    #[cold]
     fn settle_failed(&self, cause: Error) {
         self.settle(Err(Fault::Resource { name: self.0.name.clone(), cause }.into()));
     }
 
+    #[inline]
     fn settle(&self, result: Result<T, Error>) {
         if self.0.result.set(result).is_ok() {
             let watchers = std::mem::take(&mut *lock(&self.0.watchers));
-            for (mailbox, watch) in watchers.schedulers {
-                mailbox.send(watch);
-            }
-            if let Some(wakers) = watchers.wakers {
-                wakers.into_iter().for_each(|(_, waker)| waker.wake());
-            }
+            watchers.tell();
         }
     }
 }
 
 impl<T> Drop for Resolver<T> {
+    #[inline]
     fn drop(&mut self) {
         if self.0.result.get().is_none() {
             self.settle_failed(Fault::Abandoned.into());

@@ -47,7 +47,7 @@ impl<T> ResourceHandle<T> {
             let mut waker = context.waker().clone();
             let mut watchers = lock(&resource.watchers);
             if resource.result.get().is_none() {
-                let wakers = watchers.wakers.get_or_insert_default();
+                let wakers = &mut watchers.others.get_or_insert_default().wakers;
                 match *key {
                     Some(key) => std::mem::swap(&mut wakers[key], &mut waker),
                     None => *key = Some(wakers.insert(waker)),
@@ -61,7 +61,7 @@ impl<T> ResourceHandle<T> {
 
     fn forget(&self, key: WakerKey) {
         // Bound to a name, so that it is dropped after the lock is released.
-        let _waker = key.and_then(|key| lock(&self.0.watchers).wakers.as_mut().map(|wakers| wakers.remove(key)));
+        let _waker = key.and_then(|key| lock(&self.0.watchers).others.as_mut().map(|all| all.wakers.remove(key)));
     }
 }
 

@@ -42,11 +42,11 @@ impl Watches {
         if handle.state() != ResourceState::Pending {
             return None;
         }
-        if let Some(mine) = watchers.place_of(&self.mailbox) {
-            return Some(watchers.schedulers[mine].1);
+        if let Some(mine) = watchers.watch_of(&self.mailbox) {
+            return Some(mine);
         }
         let watch = self.watches.insert(Watch { resource: handle.0.clone(), waiters: strands.new_list() }) as u32;
-        watchers.schedulers.push((self.mailbox.clone(), watch));
+        watchers.add((self.mailbox.clone(), watch));
         Some(watch)
     }
 

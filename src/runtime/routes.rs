@@ -6,13 +6,17 @@ use std::collections::VecDeque;
 
 use smallvec::SmallVec;
 
-use super::Runtime;
+use super::{Runtime, Task};
 use crate::bus::{FilterId, Origin, Turn};
 use crate::id::TaskId;
 use crate::store::{ListId, Manner, Map, State, StrandId};
 
 /// Set in a listener's `subject` when the rest of that is the number of an audience, not of a channel.
 const AUDIENCE: u32 = 1 << 31;
+
+/// Fewer addressed messages than this gain nothing from being looked at ahead, and the tasks of more
+/// would not stay in a cache of 1 MB (the machines row).
+const WARMED: std::ops::Range<usize> = 32..2048;
 
 pub(crate) type Channels = SmallVec<[u32; 4]>;
 
@@ -51,6 +55,24 @@ impl Runtime {
     pub(crate) fn post_to<E: Clone + 'static>(&mut self, task: TaskId, message: E, origin: Origin) {
         self.address_next(task);
         self.bus.post(message, origin);
+    }
+
+    #[inline]
+    pub(crate) fn has_many_addresses(&self) -> bool {
+        self.routes.addresses.len() >= WARMED.start
+    }
+
+    /// Reads what delivery will read of the first addressed tasks, and has `touch` read their acts.
+    #[inline]
+    pub(crate) fn warm_addressees(&self, touch: impl Fn(&Task) -> bool) {
+        let addresses = self.routes.addresses.iter().take(WARMED.end);
+        let tasks = addresses.filter_map(|address| Some(&self.tasks[self.tasks.position(address.1)?]));
+        // One kind of miss at a time, because the second depends on the first.
+        std::hint::black_box(tasks.clone().count());
+        std::hint::black_box(tasks.clone().fold(false, |read, task| read ^ touch(task)));
+        std::hint::black_box(tasks.fold(false, |read, task| {
+            read ^ self.strands[task.strand].woken ^ self.strands[self.strands.next_beside(task.strand)].woken
+        }));
     }
 
     /// Has the idle strand `id` listen to all of `channels` until its wait is ended. A pause keeps

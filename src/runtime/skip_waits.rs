@@ -107,7 +107,9 @@ impl Runtime {
     pub(crate) fn outside_obstacle(&self, task: TaskId) -> Obstacle {
         let strands = self.tasks.position(task).map(|position| self.strands_of(position)).unwrap_or_default();
         let waits = |&id: &StrandId| self.strands[id].is_waiting() && self.strands[id].state != State::SkipSignal;
-        Obstacle { task, strand: strands.into_iter().find(waits).unwrap_or_default(), resource: None }
+        // A machine that only looks at conditions has no wait.
+        let idle = || strands.iter().copied().find(|&id| self.strands[id].state == State::Idle);
+        Obstacle { task, strand: strands.iter().copied().find(waits).or_else(idle).unwrap_or_default(), resource: None }
     }
 
     #[inline]

@@ -34,6 +34,13 @@ impl<W: 'static> Scheduler<W> {
     pub fn post_input_to<E: Clone + 'static>(&mut self, task: TaskId, event: E) {
         self.rt.post_to(task, event, Origin::Input);
     }
+
+    /// Brings the tasks that have messages into the cache. In a loop as short as this the misses
+    /// overlap, where in delivery each waits for the one before.
+    #[inline(never)]
+    pub(super) fn warm_addressees(&self) {
+        self.rt.warm_addressees(|task| self.pools[task.pool].touch(task.key));
+    }
 }
 
 impl<W> Cx<'_, W> {

@@ -25,6 +25,9 @@ impl<W: 'static> Scheduler<W> {
         if !self.rt.ports.is_empty() {
             self.rt.ports.take_in(&mut self.rt.bus, self.rt.line.clock.ticks);
         }
+        if self.rt.has_many_addresses() {
+            self.warm_addressees();
+        }
         self.rt.begin_tick(dt);
         loop {
             self.play_instant(world);

@@ -22,7 +22,7 @@ pub(crate) use {
     loom::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, fence},
     loom::sync::{Condvar, Mutex, MutexGuard},
     loom::thread,
-    stand_ins::{OnceLock, channel},
+    stand_ins::{OnceLock, channel, load_after_drop},
 };
 
 #[cfg(not(all(loom, feature = "loom")))]
@@ -32,6 +32,15 @@ pub(crate) use {
     std::sync::{Condvar, Mutex, MutexGuard, OnceLock},
     std::thread,
 };
+
+/// Reads what was last written through an `Arc`'s other clones, once its count shows that they are gone.
+#[cfg(not(all(loom, feature = "loom")))]
+#[inline]
+pub(crate) fn load_after_drop(word: &AtomicU32) -> u32 {
+    // Acquires from the Release with which a clone is dropped.
+    fence(Ordering::Acquire);
+    word.load(Ordering::Relaxed)
+}
 
 /// No user code runs under our locks, so poison only means that a `Drop` took one while unwinding.
 #[inline]

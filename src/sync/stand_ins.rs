@@ -1,6 +1,11 @@
 //! Versions that loom can see of the types it lacks. None orders more strongly than the real one.
 
-use loom::sync::atomic::{AtomicBool, Ordering};
+use loom::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+
+/// loom cannot see reference counts, and would let a load read an older value. This orders nothing else.
+pub(crate) fn load_after_drop(word: &AtomicU32) -> u32 {
+    word.fetch_add(0, Ordering::Relaxed)
+}
 
 pub(crate) struct OnceLock<T> {
     value: std::sync::OnceLock<T>,
