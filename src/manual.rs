@@ -14,3 +14,9 @@ mod readme {}
 
 #[doc = include_str!("../docs/pipeline.md")]
 mod pipeline {}
+
+#[doc = include_str!("../docs/machines.md")]
+mod machines {}
+
+#[doc = include_str!("../docs/async.md")]
+mod async_bridge {}

@@ -3,7 +3,7 @@
 use cuetree::prelude::*;
 
 use crate::assets::{Point, Route};
-use crate::game::{Game, note};
+use crate::game::Game;
 
 /// Every patrol is in this group, so that one call ends them all.
 pub const PATROLS: Group = Group::named("patrols");
@@ -11,17 +11,40 @@ pub const PATROLS: Group = Group::named("patrols");
 const MILLISECONDS_A_COLUMN: f32 = 200.0;
 const REST: Duration = Duration::from_millis(900);
 
-/// Walks guard number `guard` round their route, with a rest at each stop.
-pub fn patrol(guard: usize, route: &Route) -> impl Act<Game> + use<> {
-    let next_stops = route.stops.iter().cycle().skip(1);
-    let legs = route.stops.iter().zip(next_stops).map(|(&from, &to)| {
-        seq((
-            tween(move |game: &mut Game| &mut game.guards[guard].position, to, walking_time(from, to)),
-            note(&format!("{} looks round at {to:?}", route.guard)),
-            wait(REST),
-        ))
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Duty {
+    Walk,
+    LookRound,
+}
+
+/// What each guard has for themself.
+#[derive(Clone)]
+pub struct Beat {
+    guard: usize,
+    /// The stop that they are at or have just left comes first.
+    stops: Vec<Point>,
+}
+
+impl Beat {
+    pub fn new(guard: usize, route: &Route) -> Self {
+        Self { guard, stops: route.stops.clone() }
+    }
+}
+
+/// The machine that all guards share: each walks round their route, with a rest at each stop.
+pub fn patrol() -> Machine<Game, Beat> {
+    let mut chart = Chart::<Game, Duty, Beat>::new();
+    chart.state(Duty::Walk).run_with(|&Beat { guard, ref stops }| {
+        let (from, to) = (stops[0], stops[1 % stops.len()]);
+        tween(move |game: &mut Game| &mut game.guards[guard].position, to, walking_time(from, to))
     });
-    forever(seq(legs.collect::<Vec<_>>())).named(&route.guard)
+    chart.state(Duty::LookRound).on_entry(|game, me| {
+        let effect = format!("{} looks round at {:?}", game.guards[me.data.guard].name, me.data.stops[0]);
+        game.effects.push((me.cx.now(), effect));
+    });
+    chart.from(Duty::Walk).on_done().action(|_, me| me.data.stops.rotate_left(1)).to(Duty::LookRound);
+    chart.from(Duty::LookRound).after(REST).to(Duty::Walk);
+    chart.build().expect("the chart names only its own states")
 }
 
 fn walking_time(from: Point, to: Point) -> Duration {

@@ -5,7 +5,7 @@ use cuetree::prelude::*;
 use crate::assets::Assets;
 use crate::cutscene::cutscene;
 use crate::game::Game;
-use crate::patrol::{PATROLS, patrol};
+use crate::patrol::{Beat, PATROLS, patrol};
 
 pub struct Play {
     pub game: Game,
@@ -19,8 +19,9 @@ impl Play {
     pub fn new(assets: &Assets, skip_at: Option<Duration>) -> Self {
         let mut scheduler = Scheduler::new();
         let cutscene = scheduler.spawn(cutscene(assets));
+        let patrol = patrol();
         for (guard, route) in assets.routes.iter().enumerate() {
-            scheduler.spawn_in(PATROLS, patrol(guard, route));
+            scheduler.spawn_in(PATROLS, patrol.start(Beat::new(guard, route)).named(&route.guard));
         }
         Self { game: Game::new(assets), scheduler, cutscene, skip_at }
     }
