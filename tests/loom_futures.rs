@@ -48,7 +48,7 @@ fn tick(scheduler: &mut Scheduler<()>) {
 /// loom reports a deadlock if a wake-up is lost.
 fn run_headless(mut scheduler: Scheduler<()>) {
     while !scheduler.is_empty() {
-        scheduler.wait_for_work(Duration::ZERO);
+        scheduler.wait_for_work(Duration::MAX);
         tick(&mut scheduler);
     }
 }

@@ -21,10 +21,8 @@ impl Waking {
         if std::mem::replace(&mut self.is_armed, true) {
             return Step::Done;
         }
-        match cx.rt.watches.watch_bell(&mut cx.rt.strands, &self.bell, holds_up_skips) {
-            Some(watch) => Step::on(cx.rt.watch_cause(watch)),
-            None => cx.sleep_ticks(1),
-        }
+        let watch = cx.rt.watches.watch_bell(&mut cx.rt.strands, &self.bell, holds_up_skips);
+        Step::on(cx.rt.watch_cause(watch))
     }
 }
 

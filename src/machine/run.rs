@@ -113,14 +113,15 @@ impl<W, D> Run<W, D> {
             Phase::AtRest if cx.rt.strands[self.timer].woken => self.steps = 0,
             Phase::AtRest | Phase::Interrupted => {}
         }
+        let mut has_stepped = false;
         let result = loop {
+            self.steps += u32::from(std::mem::replace(&mut has_stepped, true));
             if cx.requests.is_pending() {
                 return Step::YIELD;
             }
             if self.position.is_over {
                 break Ok(());
             }
-            self.steps += 1;
             if self.steps > STEPS_PER_INSTANT {
                 break Err(Fault::RunawayMachine(chart[self.position.active].name.clone()).into());
             }

@@ -4,7 +4,7 @@
 //! scheduler's thread does the rest. Each change is one read-modify-write of the same word:
 //!
 //! - Before a poll, the scheduler makes it quiet, and so sees all that came before an earlier ring.
-//! - After the poll, it arms the bell only if that is still quiet. Otherwise it polls in the next tick.
+//! - After the poll, it arms the bell only if that is still quiet. Otherwise it sends the letter itself.
 //! - A ring that finds it armed sends the watch's letter, as a resource that settles does.
 //!
 //! So every ring is followed by a poll, and one watch gets at most one letter.
@@ -89,9 +89,11 @@ impl Bell {
         load_after_drop(&self.clapper.state) == QUIET
     }
 
-    /// Says `false` if it has rung since `hush`.
-    pub(super) fn arm(&self, watch: u32, holds_up_skips: bool) -> bool {
+    /// Has the next ring send the letter of `watch`, or sends that now if it has rung since `hush`.
+    pub(super) fn arm(&self, watch: u32, holds_up_skips: bool) {
         self.clapper.holds_up_skips.store(holds_up_skips, Ordering::Relaxed);
-        self.clapper.state.compare_exchange(QUIET, watch, Ordering::Relaxed, Ordering::Relaxed).is_ok()
+        if self.clapper.state.compare_exchange(QUIET, watch, Ordering::Relaxed, Ordering::Relaxed).is_err() {
+            self.clapper.mailbox.send(watch);
+        }
     }
 }

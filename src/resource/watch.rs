@@ -50,14 +50,10 @@ impl Watches {
         Some(watch)
     }
 
-    /// A watch on `bell`, or `None` if that has rung.
-    pub(crate) fn watch_bell(&mut self, strands: &mut Strands, bell: &Bell, holds_up_skips: bool) -> Option<u32> {
-        let entry = self.watches.vacant_entry();
-        let watch = entry.key() as u32;
-        bell.arm(watch, holds_up_skips).then(|| {
-            entry.insert(Watch { resource: bell.clapper.clone(), waiters: strands.new_list() });
-            watch
-        })
+    pub(crate) fn watch_bell(&mut self, strands: &mut Strands, bell: &Bell, holds_up_skips: bool) -> u32 {
+        let watch = self.watches.insert(Watch { resource: bell.clapper.clone(), waiters: strands.new_list() }) as u32;
+        bell.arm(watch, holds_up_skips);
+        watch
     }
 
     /// A quiet bell that nobody else can ring.

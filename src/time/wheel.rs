@@ -92,13 +92,19 @@ impl<const SHIFT: u32> Wheel<SHIFT> {
 
     /// The least key on the near level, or the start of the next lap if that is less and the far level is in use.
     pub(crate) fn soonest(&self, strands: &Strands) -> Option<u64> {
-        let first =
-            |level: ListId, slot| Some(strands.first(level + (slot % SLOTS) as ListId)).filter(|id| !id.is_none());
-        let head = (1..=SLOTS).find_map(|ahead| first(self.near?, self.passed + ahead));
-        let keys = std::iter::successors(head, |&id| Some(strands.next(id)).filter(|id| !id.is_none()));
-        let far =
-            (0..SLOTS).find_map(|lap| first(self.far?, lap)).map(|_| ((self.passed / SLOTS + 1) * SLOTS) << SHIFT);
-        keys.map(|id| strands[id].key).chain(far).min()
+        let least = |list| {
+            let ids = std::iter::successors(Some(strands.first(list)), |&id| Some(strands.next(id)));
+            ids.take_while(|id| !id.is_none()).map(|id| strands[id].key).min()
+        };
+        let lists = |level: Option<ListId>, ways, slot| {
+            level
+                .into_iter()
+                .flat_map(move |first| (0..ways).map(move |way| first + (slot % SLOTS) as ListId * ways + way))
+        };
+        let in_slot = |slot| lists(self.near, 1, slot).chain(lists(self.crowd, WAYS, slot)).filter_map(least).min();
+        let near = self.near.and_then(|_| (1..=SLOTS).find_map(|ahead| in_slot(self.passed + ahead)));
+        let has_far = (0..SLOTS).flat_map(|lap| lists(self.far, 1, lap)).any(|list| !strands.first(list).is_none());
+        near.into_iter().chain(has_far.then(|| ((self.passed / SLOTS + 1) * SLOTS) << SHIFT)).min()
     }
 
     #[cold]

@@ -14,8 +14,11 @@ fn idle_after_a_tick(act: impl Act<Log>) -> Option<Duration> {
 #[test]
 fn the_idle_time_is_that_to_the_next_thing_due() {
     assert_eq!(idle_after_a_tick(wait_event::<u8>()), None);
+    assert_eq!(idle_after_a_tick(future(futures_lite::future::yield_now())), Some(Duration::ZERO));
     assert_eq!(idle_after_a_tick(wait(ms(3))), Some(ms(2)));
     assert_eq!(idle_after_a_tick(para([900, 501, 502].map(|time| wait(ms(time))))), Some(ms(500)));
+    let crowd: Vec<_> = (0..10_000).map(|index| wait(ms(10_500 - index))).collect();
+    assert_eq!(idle_after_a_tick(para(crowd)), Some(ms(500)));
     assert_eq!(idle_after_a_tick(forever(say("busy"))), Some(FRAME));
     assert_eq!(idle_after_a_tick(para((wait_ticks(9), wait(ms(5))))), Some(ms(4)));
     assert_eq!(idle_after_a_tick(repeat(9, say("turn")).in_bucket(&Bucket::count("one", 1))), Some(FRAME));

@@ -139,3 +139,15 @@ fn a_take_over_reaches_a_state_s_act_and_calls_nothing_else() {
     assert_eq!(rig.tick(1), "outer walk:Cancelled taken -a.x +a.y");
     assert_eq!(rig.tick(1), "outer");
 }
+
+#[test]
+fn calls_that_only_pass_through_to_an_act_are_no_runaway() {
+    let mut chart = Chart::<(), u8>::new();
+    chart.state(0).run(|_: &mut (), cx: &mut Cx<()>| cx.sleep(Duration::from_micros(1)));
+    let mut scheduler = Scheduler::new();
+    scheduler.spawn(chart.build().unwrap().start(()));
+    for _ in 0..3 {
+        scheduler.tick(&mut (), Duration::from_micros((cuetree::limits::STEPS_PER_INSTANT / 2).into())).unwrap();
+    }
+    assert_eq!(scheduler.len(), 1);
+}

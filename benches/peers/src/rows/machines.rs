@@ -17,13 +17,13 @@ use crate::runtimes::{CUETREE, Cue, FRAME, Runtime};
 use crate::world::{World, seeded};
 
 const GUARDS: u32 = 100_000;
+const NOISES: u32 = GUARDS / 100;
 /// Longer than any state lasts, so that the warm-up sample spreads the guards over the states.
 const FRAMES: u32 = 400;
 const STATIG: &str = "statig";
 const BY_HAND: &str = "a hand-written match";
 
 pub fn cases() -> Vec<Case> {
-    let noises = GUARDS / 100;
     let frame = Case {
         title: format!("machines, {} guards", grouped(GUARDS)),
         slots: GUARDS,
@@ -36,15 +36,15 @@ pub fn cases() -> Vec<Case> {
         ],
         targets: vec![
             Target::Time(CUETREE, Goal::Faster(2.0), STATIG),
-            Target::Time(CUETREE, Goal::Unset, "statig, a tick event"),
+            Target::Time(CUETREE, Goal::Faster(2.0), "statig, a tick event"),
             Target::Time(CUETREE, Goal::Unset, BY_HAND),
         ],
         count_heap: true,
     };
     let transition = Case {
-        title: format!("one transition, {} guards", grouped(noises)),
-        slots: noises,
-        unit: Unit::ns("transition", noises * FRAMES),
+        title: format!("one transition, {} guards", grouped(NOISES)),
+        slots: NOISES,
+        unit: Unit::ns("transition", NOISES * FRAMES),
         contenders: vec![
             alarms::<Charts>(CUETREE, CUETREE),
             alarms::<Scanned>(STATIG, STATIG),
@@ -63,12 +63,13 @@ trait Guards: 'static {
     fn world(&self) -> &World;
 }
 
-fn contender<G: Guards>(group: &'static str, name: &str, choose: fn(&mut fastrand::Rng) -> Vec<u32>) -> Contender {
+fn contender<G: Guards>(group: &'static str, name: &str, choose: fn(&mut fastrand::Rng, u32) -> u32) -> Contender {
     Contender::new(group, name, move |world| {
-        let (mut guards, mut random) = (G::new(world), seeded());
+        let (mut guards, mut random, mut noises) = (G::new(world), seeded(), Vec::new());
         move |watch: &mut Stopwatch| {
             for _ in 0..FRAMES {
-                let noises = choose(&mut random);
+                noises.clear();
+                noises.extend((0..NOISES).map(|index| choose(&mut random, index)));
                 watch.time(|| guards.frame(&noises));
             }
             guards.world().checksum()
@@ -77,12 +78,12 @@ fn contender<G: Guards>(group: &'static str, name: &str, choose: fn(&mut fastran
 }
 
 fn patrols<G: Guards>(group: &'static str, name: &str) -> Contender {
-    contender::<G>(group, name, |random| (0..GUARDS / 100).map(|_| random.u32(..GUARDS)).collect())
+    contender::<G>(group, name, |random, _| random.u32(..GUARDS))
 }
 
 /// Every guard hears a noise in every frame.
 fn alarms<G: Guards>(group: &'static str, name: &str) -> Contender {
-    contender::<G>(group, name, |_| (0..GUARDS / 100).collect())
+    contender::<G>(group, name, |_, index| index)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
