@@ -45,6 +45,14 @@ fn tick(scheduler: &mut Scheduler<()>) {
     scheduler.tick(&mut (), Duration::ZERO).unwrap();
 }
 
+fn ends_once_woken(mut scheduler: Scheduler<()>, wakers: &Wakers) {
+    tick(&mut scheduler);
+    tick(&mut scheduler);
+    wakers.join();
+    tick(&mut scheduler);
+    assert!(scheduler.is_empty());
+}
+
 /// loom reports a deadlock if a wake-up is lost.
 fn run_headless(mut scheduler: Scheduler<()>) {
     while !scheduler.is_empty() {
@@ -61,11 +69,7 @@ fn every_wake_is_followed_by_a_poll_that_sees_what_came_before_it() {
         model.check(move || {
             let (mut scheduler, wakers) = (Scheduler::new(), Wakers::default());
             scheduler.spawn(future(wakers.future(count)));
-            tick(&mut scheduler);
-            tick(&mut scheduler);
-            wakers.join();
-            tick(&mut scheduler);
-            assert!(scheduler.is_empty());
+            ends_once_woken(scheduler, &wakers);
         });
     }
 }
@@ -78,11 +82,7 @@ fn a_wake_is_not_lost_while_a_script_is_polled_for_another_reason() {
         scheduler.spawn(unique(script(async |host: &Host<()>| {
             futures_lite::future::zip(host.run(wait_ticks(1)), woken).await.0
         })));
-        tick(&mut scheduler);
-        tick(&mut scheduler);
-        wakers.join();
-        tick(&mut scheduler);
-        assert!(scheduler.is_empty());
+        ends_once_woken(scheduler, &wakers);
     });
 }
 

@@ -175,7 +175,13 @@ impl<W, D> Run<W, D> {
             return false;
         }
         let choice = position.choose(chart, position.active, |trigger| trigger == Trigger::Condition, world, &());
-        choice.map(|choice| position.take(chart, choice, Some(&()), world, cx)).is_some()
+        let Some(choice) = choice else { return false };
+        position.take(chart, choice, Some(&()), world, cx);
+        if cx.rt.has_waiting_skips() {
+            // A skip may have been waiting for this, and is to go on before the machine takes another step.
+            cx.requests.set_pending(true);
+        }
+        true
     }
 
     #[inline]

@@ -166,5 +166,5 @@ fn a_skip_waits_while_only_a_condition_can_move_the_machine_on() {
     rig.scheduler.spawn(each_event(|world: &mut World, _: &SkipReport| world.log.push("report".into())));
     assert_eq!(rig.tick(1), "");
     rig.world.flag = true;
-    assert_eq!(rig.tick(1) + &rig.tick(1), "-a +b -b report");
+    assert_eq!(rig.tick(1), "-a +b -b report");
 }
