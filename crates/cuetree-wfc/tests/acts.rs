@@ -134,3 +134,22 @@ fn copies_all_run_and_share_the_resource() {
         assert_eq!(level.state(), ResourceState::Ready);
     }
 }
+
+#[test]
+fn an_act_that_is_never_reached_counts_as_cancelled() {
+    for (act, level) in both_ways(&hard()) {
+        let mut scheduler = Scheduler::new();
+        let task = scheduler.spawn(seq((wait_ticks(5), act)));
+        scheduler.tick(&mut (), Duration::ZERO).unwrap();
+        scheduler.cancel(task, &mut ());
+        assert_eq!(level.error().unwrap().downcast_ref(), Some(&Cancelled));
+    }
+}
+
+#[test]
+fn a_copy_has_progress_of_its_own() {
+    for (act, _level) in both_ways(&hard()) {
+        play(act.clone(), &mut ()).unwrap();
+        assert_eq!(play(act, &mut ()).unwrap()[0], 0.0);
+    }
+}

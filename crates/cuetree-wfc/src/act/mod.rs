@@ -19,7 +19,8 @@ use crate::{Direction, Map, Problem, Solver};
 ///
 /// - **Finish.** In the tick after the search ends, it frees its memory, resolves the resource and is done.
 /// - **Failure.** The act and the resource both fail with the [`SolveError`](crate::SolveError).
-/// - **Cancel.** It frees its memory, and the resource fails with [`Cancelled`].
+/// - **Cancel.** It frees its memory, and the resource fails with [`Cancelled`]. So it does if every copy is
+///   dropped before it ends.
 /// - **Copies** share the resource, and the first to end settles it. For a new map in each round of a
 ///   loop, call this inside [`with`](cuetree::with).
 ///
@@ -94,7 +95,8 @@ impl<D: Direction> Generate<D> {
     }
 
     /// Solves on one of the scheduler's loader threads instead, as a [`load`](cuetree::load). Progress,
-    /// failure and cancelling work as before; a cancelled worker stops within 128 steps.
+    /// failure and cancelling work as before; a cancelled worker stops within 128 steps. A skip
+    /// waits for the worker, as for any load.
     pub fn on_worker<W: 'static>(self) -> impl Act<W> {
         worker::on_worker(self.job)
     }

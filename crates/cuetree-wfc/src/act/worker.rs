@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use cuetree::{Act, BoxError, Cx, Fault, Loading, Progress, Step, Walk, load};
+use cuetree::{Act, BoxError, Cx, Fault, Loading, Progress, Step, Walk, load, with};
 
 use super::{Cancelled, Delivery, Job};
 use crate::{Direction, Map, Solver};
@@ -30,7 +30,12 @@ struct OnWorker<A, T> {
     delivery: Delivery<T>,
 }
 
-pub(super) fn on_worker<W: 'static, D: Direction>(Job { problem, seed, delivery }: Job<D>) -> impl Act<W> {
+/// Each copy of the act makes a gauge of its own when it is reached.
+pub(super) fn on_worker<W: 'static, D: Direction>(job: Job<D>) -> impl Act<W> {
+    with(|_: &mut W| (), move |()| start(job))
+}
+
+fn start<W: 'static, D: Direction>(Job { problem, seed, delivery }: Job<D>) -> impl Act<W> {
     let gauge = Gauge::default();
     let (workers_gauge, on_success) = (gauge.clone(), delivery.clone());
     let solve = move |loading: &Loading| -> Result<Map<D>, BoxError> {
