@@ -17,3 +17,8 @@ pub const MAX_XML_BYTES: usize = 8 << 20;
 /// with the square of their number.
 #[cfg(feature = "xml")]
 pub const MAX_XML_NAMESPACES: usize = 256;
+
+/// The most attributes of one XML element. The format needs three, and the parser's time grows with the square
+/// of their number.
+#[cfg(feature = "xml")]
+pub const MAX_XML_ATTRIBUTES: usize = 64;

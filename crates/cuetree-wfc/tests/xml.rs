@@ -64,6 +64,8 @@ fn it_reads_the_same_however_it_was_saved() {
         marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         GARDEN.replace('\n', "\r\n").into_bytes(),
+        GARDEN.replace('\n', "\r").into_bytes(),
+        GARDEN.replace("<tiles>", &format!("<tiles> my tiles <!-- {} -->", "=".repeat(200))).into_bytes(),
         GARDEN.replace('"', "'").replace("path 3", " path   3 ").into_bytes(),
         GARDEN.replace("<set ", "<set xmlns='urn:tiles' ").into_bytes(),
         format!("<?xml version='1.0' encoding='UTF-8'?>\n<!-- mine -->\n{GARDEN}").into_bytes(),
@@ -92,12 +94,15 @@ fn errors_name_the_line_and_the_tile() {
             "<neighbour left=\"bend",
             "line 11: <neighbour> does not belong here; expected <neighbor>",
         ),
+        ("<neighbor left=\"bend", "neighbor left=\"bend", "line 11: `neighbor left=\"bend\" right=\"path\"/>` is not"),
+        ("  <tiles>", "  <tiles>\n\n tile name='x'/>", "line 4: `tile name='x'/>` is not"),
+        ("<set ", "\n<!DOCTYPE set>\n<set ", "line 2: the tile set has a <!DOCTYPE>"),
         ("</tiles>", "</tile>", "line 7: this is not well-formed XML"),
         ("</set>\n", "", "line 16: this is not well-formed XML"),
     ];
     for (from, to, expected) in cases {
-        for text in [GARDEN.replace(from, to), GARDEN.replace(from, to).replace('\n', "\r\n")] {
-            let message = read(text).unwrap_err().to_string();
+        for ending in ["\n", "\r\n", "\r"] {
+            let message = read(GARDEN.replace(from, to).replace('\n', ending)).unwrap_err().to_string();
             assert!(message.starts_with(expected), "{message}");
         }
     }
@@ -125,6 +130,10 @@ fn input_past_a_limit_is_refused() {
         read(format!("<!DOCTYPE set [<!ENTITY a 'b'>]>{GARDEN}")).unwrap_err().fault(),
         XmlFault::Doctype
     ));
+
+    let attributes: String = (0..65).map(|number| format!("a{number} = '>' ")).collect();
+    let error = read(GARDEN.replace("<tiles", &format!("<tiles {attributes}"))).unwrap_err();
+    assert_eq!(error.to_string(), "line 2: an element has more than 64 attributes");
 
     let tiles: String = (0..600).map(|number| format!("<tile name='t{number}' symmetry='F'/>\n")).collect();
     let message = read(format!("<set><tiles>{tiles}</tiles></set>")).unwrap_err().to_string();

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::TileError;
-use crate::limits::{MAX_XML_BYTES, MAX_XML_NAMESPACES};
+use crate::limits::{MAX_XML_ATTRIBUTES, MAX_XML_BYTES, MAX_XML_NAMESPACES};
 
 /// Why an XML tile set cannot be read, and where.
 #[derive(Debug)]
@@ -55,6 +55,9 @@ pub enum XmlFault {
     /// It has `xmlns` more than [`MAX_XML_NAMESPACES`] times.
     #[error("the tile set has `xmlns` more than {MAX_XML_NAMESPACES} times; the format needs no namespaces")]
     TooManyNamespaces,
+    /// An element has more than [`MAX_XML_ATTRIBUTES`] attributes.
+    #[error("an element has more than {MAX_XML_ATTRIBUTES} attributes")]
+    TooManyAttributes,
     /// It has a document type, whose entities could make it any length.
     #[error("the tile set has a <!DOCTYPE>, which the format does not use; remove it")]
     Doctype,
@@ -67,6 +70,9 @@ pub enum XmlFault {
     /// An element is where the format has no such element.
     #[error("<{found}> does not belong here; expected {expected}")]
     UnexpectedElement { found: String, expected: String },
+    /// Text between elements looks like an element that has lost its `<`.
+    #[error("`{found}` is not an element; begin it with `<`, or put it in a comment")]
+    StrayText { found: String },
     /// An element lacks an attribute that it needs.
     #[error("{element} needs a `{attribute}` attribute")]
     MissingAttribute { element: String, attribute: &'static str },

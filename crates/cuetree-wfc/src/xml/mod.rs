@@ -1,14 +1,14 @@
 //! The simple-tiled XML format of mxgmn/WaveFunctionCollapse.
 
 mod error;
+mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 
 pub use error::{XmlError, XmlFault};
-use roxmltree::{Document, Node};
+use roxmltree::Node;
 
-use crate::limits::{MAX_XML_BYTES, MAX_XML_NAMESPACES};
 use crate::{Square, Symmetry, Tile, TileError, TileId, TileSet};
 
 /// The elements that the format has inside each of its own. Nothing nests deeper.
@@ -46,11 +46,8 @@ impl TileSet<Square> {
     ///
     /// Any [`XmlFault`], with its line. Tiles and neighbours are checked even if the subset leaves them out.
     pub fn from_xml(source: impl Read, subset: Option<&str>) -> Result<Self, XmlError> {
-        let text = read_text(source)?;
-        if text.matches("xmlns").count() > MAX_XML_NAMESPACES {
-            return Err(XmlFault::TooManyNamespaces.into());
-        }
-        let document = Document::parse(&text).map_err(|error| syntax_error(&text, &error))?;
+        let text = text::read(source)?;
+        let document = text::parse(&text)?;
         check_structure(document.root())?;
         let root = document.root_element();
 
@@ -82,38 +79,13 @@ impl TileSet<Square> {
     }
 }
 
-fn read_text(source: impl Read) -> Result<String, XmlError> {
-    let mut bytes = Vec::new();
-    source.take(MAX_XML_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(XmlFault::Io)?;
-    if bytes.len() > MAX_XML_BYTES {
-        return Err(XmlFault::TooLong.into());
-    }
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) => Ok(text.into_owned()),
-        (text, _, true) => {
-            let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER));
-            Err(XmlError { line: line.map(|line| line as u32 + 1), fault: XmlFault::Encoding })
-        }
-    }
-}
-
-fn syntax_error(text: &str, error: &roxmltree::Error) -> XmlError {
-    use roxmltree::Error::{DtdDetected, NoRootNode, UnclosedRootNode, UnexpectedEndOfStream};
-    let line = match error {
-        DtdDetected => return XmlFault::Doctype.into(),
-        NoRootNode => None,
-        UnclosedRootNode | UnexpectedEndOfStream => Some(text.lines().count() as u32),
-        _ => Some(error.pos().row),
-    };
-    XmlError { line, fault: XmlFault::Syntax(error.to_string()) }
-}
-
 fn at(node: Node<'_, '_>, fault: XmlFault) -> XmlError {
-    XmlError { line: Some(node.document().text_pos_at(node.range().start).row), fault }
+    text::fault_at(node.document().input_text(), node.range().start, fault)
 }
 
 /// Refuses unknown elements, since a misspelt `<neighbour>` would otherwise drop a rule in silence.
 fn check_structure(parent: Node<'_, '_>) -> Result<(), XmlError> {
+    parent.children().filter(Node::is_text).try_for_each(check_text)?;
     let known = children_of(parent.tag_name().name());
     parent.children().filter(Node::is_element).try_for_each(|child| match child.tag_name().name() {
         name if known.contains(&name) => check_structure(child),
@@ -125,6 +97,19 @@ fn check_structure(parent: Node<'_, '_>) -> Result<(), XmlError> {
             Err(at(child, XmlFault::UnexpectedElement { found: name.to_owned(), expected }))
         }
     })
+}
+
+/// Lets notes pass, but not an element that has lost its `<`, which is still well-formed XML.
+fn check_text(node: Node<'_, '_>) -> Result<(), XmlError> {
+    let source = node.document().input_text();
+    let mut offset = node.range().start;
+    for line in source[node.range()].split_inclusive('\n') {
+        if text::count_attributes(line) > 0 {
+            return Err(text::fault_at(source, offset, XmlFault::StrayText { found: line.trim().to_owned() }));
+        }
+        offset += line.len();
+    }
+    Ok(())
 }
 
 /// The elements in every section of `root` that has this name.
