@@ -5,7 +5,8 @@ mod common;
 use common::{assert_legal, plain_tiles};
 use cuetree_wfc::limits::MAX_TILES;
 use cuetree_wfc::{
-    Cube, Direction, Grid, Hex, Problem, Square, Symmetry, Tile, TileError, TileId, TileSet, Triangle, Variant, Wrap,
+    Cube, Direction, Grid, Hex, Problem, Side, Square, Symmetry, Tile, TileError, TileId, TileSet, Triangle, Variant,
+    Wrap,
 };
 
 type Picture = [[u8; 4]; 4];
@@ -106,6 +107,30 @@ fn hexagons_and_cubes_turn_too() {
     let cubes = TileSet::<Cube>::from_sides([elbow("rise", 1, 0), elbow("fall", 0, 1)]).unwrap();
     assert!(cubes.allows(cubes.id("rise", 1).unwrap(), Cube::West, cubes.id("fall", 3).unwrap()));
     assert_legal(&Problem::new(&Grid::cube(5, 4, 3, Wrap::NONE).unwrap(), &cubes).unwrap().solve(1).unwrap());
+}
+
+#[test]
+fn the_top_and_bottom_of_a_cube_turn_with_it() {
+    #[derive(Clone, PartialEq)]
+    struct Arrow(Cube);
+
+    impl Side for Arrow {
+        fn turned(&self) -> Self {
+            Self(self.0.turned())
+        }
+
+        fn mirrored(&self) -> Self {
+            Self(self.0.mirrored())
+        }
+    }
+
+    let [top, bottom] = [Cube::North, Cube::East].map(|way| Some([Arrow(way)]));
+    let stair = (Tile::new("stair").symmetry(Symmetry::F), [None, None, None, None, top, bottom]);
+    let set = TileSet::<Cube>::from_sides([stair]).unwrap();
+    let above = |tile| set.ids().filter(|&other| set.allows(TileId(tile), Cube::Up, other)).collect::<Vec<_>>();
+    // One turn makes the bottom point north, and mirroring leaves it so.
+    assert_eq!(above(0), [TileId(1), TileId(5)]);
+    assert_eq!(above(1), [TileId(2), TileId(4)]);
 }
 
 #[test]

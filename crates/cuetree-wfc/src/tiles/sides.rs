@@ -30,6 +30,12 @@ pub trait Side: Clone + PartialEq {
         self == other
     }
 
+    /// The side after its tile is turned one step about it, as the top and bottom of a cube are. Implement
+    /// this for a face that points somewhere. A side that a turn moves elsewhere is not asked.
+    fn turned(&self) -> Self {
+        self.clone()
+    }
+
     /// The side as it is on the tile's mirror image.
     fn mirrored(&self) -> Self {
         self.clone()
@@ -47,6 +53,10 @@ impl<S: Side> Side for Option<S> {
         matches!((self, other), (Some(this), Some(other)) if this.fits(other))
     }
 
+    fn turned(&self) -> Self {
+        self.as_ref().map(S::turned)
+    }
+
     fn mirrored(&self) -> Self {
         self.as_ref().map(S::mirrored)
     }
@@ -55,6 +65,10 @@ impl<S: Side> Side for Option<S> {
 impl<S: Side, const N: usize> Side for [S; N] {
     fn fits(&self, other: &Self) -> bool {
         self.iter().zip(other.iter().rev()).all(|(this, other)| this.fits(other))
+    }
+
+    fn turned(&self) -> Self {
+        self.each_ref().map(S::turned)
     }
 
     fn mirrored(&self) -> Self {
@@ -66,8 +80,11 @@ impl<S: Side, const N: usize> Side for [S; N] {
 fn posed<D: Direction, S: Side>(sides: &[S], turns: usize, mirrored: bool) -> Vec<S> {
     let mut moved = sides.to_vec();
     for (&direction, side) in D::ALL.iter().zip(sides) {
-        let turned = (0..turns).fold(direction, |direction, _| direction.turned());
-        let (direction, side) = if mirrored { (turned.mirrored(), side.mirrored()) } else { (turned, side.clone()) };
+        let (direction, side) = (0..turns).fold((direction, side.clone()), |(direction, side), _| {
+            let is_on_axis = direction.turned() == direction;
+            (direction.turned(), if is_on_axis { side.turned() } else { side })
+        });
+        let (direction, side) = if mirrored { (direction.mirrored(), side.mirrored()) } else { (direction, side) };
         moved[index_of(direction)] = side;
     }
     moved
