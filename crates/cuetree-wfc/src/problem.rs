@@ -9,7 +9,7 @@ use crate::{CellId, Direction, Grid, GridError, Map, SolveError, Solver, TileErr
 /// The default effort limit is this many steps for each cell, plus `BASE_EFFORT`. That is room for
 /// several restarts.
 const EFFORT_PER_CELL: u64 = 5_000;
-/// About a second's work, so that a small problem is searched thoroughly.
+/// A few seconds' work, so that a small problem is searched thoroughly.
 const BASE_EFFORT: u64 = 50_000_000;
 
 /// Why a problem cannot be posed.

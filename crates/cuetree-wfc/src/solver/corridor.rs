@@ -5,7 +5,7 @@
 //! random walk, so a repair that finds the nearest such place far off clears a corridor to it.
 
 use super::wave::Width;
-use super::{Phase, Search, links_of};
+use super::{Phase, Search, neighbors_of};
 use crate::{CellId, Direction, bits};
 
 /// A place counts as far off once scouting has seen this many patches' worth of cells, and scouting gives
@@ -45,7 +45,7 @@ impl<D: Direction> Search<D> {
             return Phase::Retrace(0);
         };
         let arrival = Phase::Retrace(if index / FAR >= self.patch.size { index } else { 0 });
-        let neighbors = |cell| links_of::<D>(&self.links, cell).iter().filter_map(|link| link.get());
+        let neighbors = |cell| neighbors_of::<D>(&self.links, cell);
         let is_at_border = neighbors(cell).count() < neighbors(self.patch.cells[0]).count();
         if is_at_border {
             return arrival;

@@ -24,7 +24,7 @@ mod wave;
 use std::fmt;
 use std::sync::Arc;
 
-use search::{Phase, Search, links_of};
+use search::{Phase, Search, links_of, neighbors_of};
 use wave::{OneWord, Width};
 
 use crate::{Candidates, CellId, Direction, Map, Problem, TileSet};

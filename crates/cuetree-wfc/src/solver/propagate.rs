@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::wave::{Contradiction, Width};
-use super::{Phase, Search, links_of};
+use super::{Phase, Search, links_of, neighbors_of};
 use crate::{CellId, Direction, Surroundings, bits};
 
 impl<D: Direction> Search<D> {
@@ -41,7 +41,7 @@ impl<D: Direction> Search<D> {
     #[inline(never)]
     fn ask_rules(&mut self, cell: CellId) -> Result<(), Contradiction> {
         let words = self.problem.tiles.words();
-        let neighbors = links_of::<D>(&self.links, cell).iter().filter_map(|link| link.get());
+        let neighbors = neighbors_of::<D>(&self.links, cell);
         for cell in neighbors.chain([cell]) {
             let (links, sets) = (links_of::<D>(&self.links, cell), &self.wave.sets[..]);
             let around = Surroundings { cell, links, sets, words, direction: PhantomData };

@@ -10,7 +10,7 @@ use std::ops::Range;
 use super::agenda::Order;
 use super::restart::{band_around, lean_around};
 use super::wave::Width;
-use super::{Phase, Search, links_of};
+use super::{Phase, Search, neighbors_of};
 use crate::{CellId, Direction, bits};
 
 /// The cells in a patch where there has been no trouble before.
@@ -104,7 +104,7 @@ impl<D: Direction> Search<D> {
         *heat = heat.saturating_add(u8::from(self.patch.cleared < HEATED_CELLS));
         self.patch.cleared += 1;
 
-        for neighbor in links_of::<D>(&self.links, cell).iter().filter_map(|link| link.get()) {
+        for neighbor in neighbors_of::<D>(&self.links, cell) {
             if self.wave.marks[neighbor.index()].in_patch || self.is_wall(width, neighbor) {
                 continue;
             }

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::agenda::Order;
 use super::wave::Marks;
-use super::{Search, links_of};
+use super::{Search, neighbors_of};
 use crate::{Candidates, CellId, Direction, TileId, TileSet};
 
 /// An attempt may take this many steps for each decided cell, plus `GRACE`, all doubled for each restart
@@ -49,7 +49,7 @@ impl Attempt {
 impl<D: Direction> Search<D> {
     /// The first row of a wrapped map leans from the start, so that the last has something easy to meet.
     pub(super) fn lean_at_seam(&self, cell: CellId) -> u8 {
-        let mut neighbors = links_of::<D>(&self.links, cell).iter().filter_map(|link| link.get());
+        let mut neighbors = neighbors_of::<D>(&self.links, cell);
         let is_met_late = neighbors.any(|neighbor| neighbor.index() > cell.index() + self.wave.marks.len() / 2);
         if is_met_late { MAX_LEAN } else { 0 }
     }

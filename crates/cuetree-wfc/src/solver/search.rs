@@ -72,6 +72,11 @@ pub(super) fn links_of<D: Direction>(links: &[Link], cell: CellId) -> &[Link] {
     &links[cell.index() * D::ALL.len()..][..D::ALL.len()]
 }
 
+#[inline(always)]
+pub(super) fn neighbors_of<D: Direction>(links: &[Link], cell: CellId) -> impl Iterator<Item = CellId> {
+    links_of::<D>(links, cell).iter().filter_map(|link| link.get())
+}
+
 impl<D: Direction> Search<D> {
     /// Reserves the tables but does not touch them: the first write to each page is what takes the time.
     /// Even those that seldom fill are reserved in full, since growing one would be a single long step.
