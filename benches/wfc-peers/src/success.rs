@@ -10,7 +10,7 @@ const SEEDS: u64 = 100;
 /// The set, the side, and whether it wraps.
 pub type Case = (&'static str, u32, bool);
 pub const HARD: &[Case] = &[("Castle", 64, false), ("Summer", 64, false), ("Castle", 64, true), ("Summer", 64, true)];
-pub const LARGE: &[Case] = &[("Circuit Turnless", 256, false)];
+pub const LARGE: &[Case] = &[("Circuit Turnless", 256, false), ("Circuit", 256, false)];
 
 pub fn measure(folder: &Path, cases: &[Case], targets: &mut Targets) -> Result<()> {
     print_heading(&["Workload", "cuetree-wfc", "Median ms", "Slowest ms", "wfc", "ghx, fewest tiles", "ghx, entropy"]);
