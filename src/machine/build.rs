@@ -104,7 +104,7 @@ impl<W, S: Copy + Eq + Hash + Debug, D> Builder<W, S, D> {
 
     fn require_inside(&self, state: StateId, outer: StateId) -> Result<StateId, ChartError> {
         let not_inside = || ChartError::NotInside { state: self.name(state), outer: self.name(outer) };
-        self.definition.is_inside(state, outer).then_some(state).ok_or_else(not_inside)
+        (state != outer && self.definition.is_within(state, outer)).then_some(state).ok_or_else(not_inside)
     }
 
     /// Sets each state's parent and depth, and gives the states, each after its parent.

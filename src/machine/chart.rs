@@ -86,8 +86,9 @@ impl<W, S: Copy + Eq + Hash + Debug + 'static, D: Clone + 'static> Chart<W, S, D
 
     /// Begins a transition from whichever state is active, which every state's own transitions beat.
     ///
-    /// One on a condition is passed over while its target is active, so it does not fire again and
-    /// again. A delay counts from the machine's start, and `on_done` is for every state.
+    /// One on a condition does not fire while its target is active. As long as that condition holds,
+    /// later ones do not take the machine out of the target either, except to end it. A delay counts
+    /// from the machine's start, and `on_done` is for every state.
     pub fn from_any(&mut self) -> TransitionFrom<'_, W, S, D> {
         TransitionFrom { chart: self, source: None }
     }
@@ -170,7 +171,8 @@ impl<W, S, D> StateBuilder<'_, W, S, D> {
         self.run_with(move |_| act.clone())
     }
 
-    /// As [`run`](Self::run), with an act that is built from the agent's data each time.
+    /// As [`run`](Self::run), with an act that is built from the agent's data each time. A
+    /// [`future`](crate::future()) needs this form, because it cannot be copied.
     pub fn run_with<A: Act<W>>(self, build: impl Fn(&D) -> A + 'static) -> Self {
         self.0.conduct.act = Some(Box::new(move |data| BoxAct::new(build(data))));
         self

@@ -146,8 +146,9 @@ impl<W, D> Definition<W, D> {
         a
     }
 
-    pub(super) fn is_inside(&self, inner: StateId, outer: StateId) -> bool {
-        inner != outer && self.common(inner, outer) == outer
+    /// Whether `inner` is `outer`, or inside it.
+    pub(super) fn is_within(&self, inner: StateId, outer: StateId) -> bool {
+        self.common(inner, outer) == outer
     }
 
     /// The innermost state that entering `state` leads to.

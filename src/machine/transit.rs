@@ -65,16 +65,22 @@ impl<W, D> Position<W, D> {
         world: &W,
         carried: &dyn Any,
     ) -> Option<Choice<'a, W, D>> {
-        let has_arrived = |rule: &Rule<W, D>| {
-            let is_active = |(target, _)| chart.common(self.active, target) == target;
-            rule.trigger == Trigger::Condition && rule.target.is_some_and(is_active)
-        };
-        let is_enabled = |rule: &&Rule<W, D>| {
-            fires(rule.trigger)
-                && !(state == ROOT && (chart[self.active].ends_machine() || has_arrived(rule)))
-                && rule.guard.as_ref().is_none_or(|guard| guard(world, &self.data, carried))
-        };
-        chart[state].rules.iter().find(is_enabled).map(|rule| (state, rule))
+        if state == ROOT && chart[self.active].ends_machine() {
+            return None;
+        }
+        // The active target of an earlier condition from any state, which would fire again if that were left.
+        let mut held_in = ROOT;
+        for rule in chart[state].rules.iter().filter(|rule| fires(rule.trigger)) {
+            if rule.guard.as_ref().is_some_and(|guard| !guard(world, &self.data, carried)) {
+                continue;
+            }
+            match rule.target.filter(|_| state == ROOT && rule.trigger == Trigger::Condition) {
+                Some((target, _)) if !chart.is_within(target, held_in) && !chart[target].ends_machine() => {}
+                Some((target, _)) if chart.is_within(self.active, target) => held_in = target,
+                _ => return Some((state, rule)),
+            }
+        }
+        None
     }
 
     /// As `choose_in`, from `state` outwards.

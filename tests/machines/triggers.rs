@@ -165,3 +165,22 @@ fn a_delay_from_any_state_counts_from_the_start() {
     chart.from_any().after(ms(5)).to("c");
     assert_eq!(Rig::started(chart).tick(5), "-a +b -b +c");
 }
+
+#[test]
+fn of_two_conditions_from_any_state_the_first_holds_the_machine_in_its_target() {
+    let mut chart = sketch("idle down down.hurt down.dead falling");
+    chart.state("end").final_state();
+    chart.from_any().when(|world, _| world.flag).to("down");
+    chart.from_any().always().to("falling");
+    chart.from_any().when(|world, _| world.flag).to("down.dead");
+    chart.from_any().when(|world, _| world.log == ["quit"]).to("end");
+    let mut rig = Rig::new(chart);
+    rig.world.flag = true;
+    assert_eq!(rig.tick(1), "+idle -idle +down +down.hurt -down.hurt +down.dead");
+    assert_eq!(rig.tick(1), "");
+    rig.world.flag = false;
+    assert_eq!(rig.tick(1), "-down.dead -down +falling");
+    rig.world.log.push("quit".into());
+    assert_eq!(rig.tick(1), "quit -falling");
+    assert!(rig.scheduler.is_empty());
+}
