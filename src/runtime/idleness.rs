@@ -1,7 +1,10 @@
 //! How long a scheduler has nothing to do.
 
+use std::time::Duration;
+
 use super::Runtime;
 use crate::store::IndexSet;
+use crate::time::nanos;
 
 impl Runtime {
     /// Whether a tick of no length would move something on.
@@ -19,6 +22,13 @@ impl Runtime {
     /// Whether an act is to be called in every tick, counts ticks, or waits for a turn in a bucket.
     pub(crate) fn needs_ticks(&self) -> bool {
         !self.line.busy.is_empty() || self.line.tick_waits > 0 || self.has_queued_turns()
+    }
+
+    /// Moves the clock on between ticks. No act may need ticks, and no deadline may fall in `time`.
+    pub(crate) fn pass_idle_time(&mut self, time: Duration) {
+        let clock = &mut self.line.clock;
+        clock.now = clock.now.saturating_add(nanos(time));
+        clock.end = clock.now;
     }
 
     /// Nanoseconds from now in which no timer fires and no timed pause ends, unless there are none.

@@ -12,8 +12,10 @@ impl<W: 'static> Scheduler<W> {
     /// an act is busy or counts ticks, it also wakes after `frame`. With no tasks it returns at once;
     /// with tasks that nothing ever wakes, never.
     ///
-    /// The time given is how long it blocked, so the time that ticks take is not counted. To keep to
-    /// the wall clock, tick by an `Instant` of your own.
+    /// While no act is busy or counts ticks, the scheduler's clock runs on in the sleep, so a wait that
+    /// a message starts counts from its arrival. The time given is the part of the sleep that is not
+    /// yet on the clock. The time that ticks take is not counted: to keep to the wall clock, tick by
+    /// `start.elapsed().saturating_sub(scheduler.now())` instead.
     ///
     /// ```
     /// use cuetree::prelude::*;
@@ -38,20 +40,26 @@ impl<W: 'static> Scheduler<W> {
     pub fn wait_for_work(&mut self, frame: Duration) -> Duration {
         let start = Instant::now();
         let limit = if self.is_empty() { Some(Duration::ZERO) } else { self.idle_time(frame) };
-        loop {
-            let waited = start.elapsed();
-            if limit.is_some_and(|limit| waited >= limit) || self.rt.has_work_now() {
-                return waited;
-            }
+        let mut waited = Duration::ZERO;
+        while limit.is_none_or(|limit| waited < limit) && !self.rt.has_work_now() {
             self.rt.mailbox.sleep(limit.map(|limit| limit - waited), || self.rt.ports.has_messages());
+            waited = start.elapsed();
         }
+        if self.rt.needs_ticks() {
+            return waited;
+        }
+        // A tick takes in the outside at its first instant. A deadline is left for the tick to reach.
+        let idle = limit.map_or(waited, |limit| waited.min(limit.saturating_sub(Duration::from_nanos(1))));
+        self.rt.pass_idle_time(idle);
+        waited - idle
     }
 
     /// How long the next tick can be put off, unless something comes from outside. `None` if only
     /// that can give it work.
     ///
     /// It is at most `frame` while an act is busy or counts ticks. A timer that is more than 17 s away
-    /// is reached in steps of up to that length.
+    /// is reached in steps of up to that length. A tick delivers posts at its first instant, so when
+    /// input ends a long wait, tick the time that has passed first, and then post.
     ///
     /// ```
     /// use cuetree::prelude::*;

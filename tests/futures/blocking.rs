@@ -74,3 +74,36 @@ fn a_headless_loop_ticks_once_for_each_thing_from_outside() {
     // With no tasks, this must return.
     rig.scheduler.wait_for_work(FRAME);
 }
+
+#[test]
+fn a_wait_that_the_outside_starts_counts_from_its_arrival_and_not_from_before_the_sleep() {
+    for has_timer in [false, true] {
+        let mut rig = Rig::new(seq((wait_event::<u8>(), wait(ms(1)), say("early"))));
+        if has_timer {
+            rig.scheduler.spawn(wait(Duration::from_secs(3_600)));
+        }
+        rig.tick(0);
+        let sender = rig.scheduler.sender::<u8>();
+        // The delay only gives the fault room to show: the test passes however the threads are timed.
+        std::thread::spawn(move || {
+            std::thread::sleep(ms(20));
+            sender.send(1).unwrap();
+        });
+        let dt = rig.scheduler.wait_for_work(FRAME);
+        rig.scheduler.tick(&mut rig.log, dt).unwrap();
+        assert_eq!(rig.log(), "");
+        assert_eq!(rig.scheduler.idle_time(FRAME), Some(ms(1)));
+    }
+}
+
+#[test]
+fn timers_fire_at_their_own_instants_after_a_sleep() {
+    let note = call_cx(|log: &mut Log, cx| log.push(format!("{:?}", cx.now())));
+    let mut rig = Rig::new(repeat(3, seq((wait(ms(2)), note))));
+    rig.tick(0);
+    while !rig.scheduler.is_empty() {
+        let dt = rig.scheduler.wait_for_work(FRAME);
+        rig.scheduler.tick(&mut rig.log, dt).unwrap();
+    }
+    assert_eq!(rig.log(), "2ms 4ms 6ms");
+}
