@@ -69,7 +69,9 @@ pub(super) struct Desk<W> {
     first: Entry<W>,
     table: Option<Box<Table<W>>>,
     /// The address by which the host's own waker is known.
-    pub(super) own_waker: usize,
+    own_waker: usize,
+    /// How many entries keep a waker.
+    foreign_wakers: u32,
 }
 
 /// What a poll has done to an entry.
@@ -81,7 +83,25 @@ pub(super) enum Change<W> {
 impl<W: 'static> Desk<W> {
     #[inline]
     pub(super) fn new() -> Self {
-        Self { first: Entry::FREE, table: None, own_waker: 0 }
+        Self { first: Entry::FREE, table: None, own_waker: 0, foreign_wakers: 0 }
+    }
+
+    #[inline]
+    pub(super) fn set_own_waker(&mut self, waker: &Waker) {
+        self.own_waker = waker.data().addr();
+    }
+
+    /// Whether a job is awaited inside a combinator that has wakers of its own.
+    pub(super) fn has_foreign_wakers(&self) -> bool {
+        self.foreign_wakers > 0
+    }
+
+    #[inline]
+    fn replace_waker(&mut self, number: u32, waker: Option<Waker>) -> Option<Waker> {
+        self.foreign_wakers += u32::from(waker.is_some());
+        let old = std::mem::replace(&mut self.entry(number).waker, waker);
+        self.foreign_wakers -= u32::from(old.is_some());
+        old
     }
 
     #[inline]
@@ -154,12 +174,13 @@ impl<W: 'static> Desk<W> {
     pub(super) fn answer(&mut self, number: u32, job: Box<dyn Job<W>>, error: Option<Error>) -> Option<Waker> {
         let entry = self.entry(number);
         (entry.state, entry.job, entry.error) = (State::Answered, Some(job), error);
-        entry.waker.take()
+        self.replace_waker(number, None)
     }
 
     /// Gives back the entry of a future that is dropped, so that user code in it is dropped outside the borrow.
     #[inline(never)]
     fn withdraw(&mut self, number: u32) -> Entry<W> {
+        self.foreign_wakers -= u32::from(self.entry(number).waker.is_some());
         if self.entry(number).state != State::Running {
             return self.clear(number);
         }
@@ -196,7 +217,7 @@ impl<W, J: Job<W> + Answer> Future for Awaited<'_, W, J> {
         let number = self.number.expect("a future is not polled after it is ready");
         if desk.entry(number).state != State::Answered {
             let is_foreign = context.waker().data().addr() != desk.own_waker;
-            desk.entry(number).waker = is_foreign.then(|| context.waker().clone());
+            desk.replace_waker(number, is_foreign.then(|| context.waker().clone()));
             return Poll::Pending;
         }
         self.number = None;

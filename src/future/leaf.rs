@@ -64,7 +64,7 @@ impl<T: 'static> FutureAct<T> {
                 self.future = None;
                 result.map(take).into()
             }
-            (Poll::Pending, Some(waking)) => waking.run(true, cx),
+            (Poll::Pending, Some(waking)) => waking.run(cx),
             (Poll::Pending, None) => waking::never(cx),
         }
     }

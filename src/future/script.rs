@@ -137,8 +137,7 @@ impl<W: 'static> Act<W> for Errand<W> {
     fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
         match self {
             Self::Job(_, job) => job.run(world, cx),
-            // A waker may be kept by a wait that the script has long left, so beside a job it holds up no skip.
-            Self::Wake(waking) => waking.run(false, cx),
+            Self::Wake(waking) => waking.run(cx),
         }
     }
 
@@ -239,7 +238,7 @@ impl<W> Playing<W> {
             (Awaiting::Crew, Some(crew)) => crew,
             (Awaiting::Wake(waking), _) => {
                 self.steps = 0;
-                return match waking.as_mut().map(|waking| waking.run(true, cx)) {
+                return match waking.as_mut().map(|waking| waking.run(cx)) {
                     Some(Step::Done) => Ok(waking.take()),
                     step => Err(step.unwrap_or_else(|| waking::never(cx))),
                 };
@@ -270,9 +269,7 @@ impl<W> Playing<W> {
     /// Polls the script, and notes what it then waits for. Gives a step if the host is to return.
     #[inline]
     fn poll(&mut self, mut waking: Option<Waking>, world: &mut W, cx: &mut Cx<'_, W>) -> Option<Step> {
-        let poll = waking::poll(&mut self.future, &mut waking, cx, |context| {
-            self.desk.borrow_mut().own_waker = context.waker().data().addr();
-        });
+        let poll = waking::poll(&mut self.future, &mut waking, cx, |waker| self.desk.borrow_mut().set_own_waker(waker));
         if let Poll::Ready(result) = poll {
             return Some(result.into());
         }
@@ -282,7 +279,7 @@ impl<W> Playing<W> {
             cx.rt.stall_skip();
         }
         if waking.is_none()
-            && self.crew.as_ref().is_none_or(|crew| crew.is_empty())
+            && !self.has_crew()
             && let Some(job) = self.desk.borrow_mut().only_request()
         {
             self.awaiting = Awaiting::Job(job, Stage::New);
@@ -292,13 +289,51 @@ impl<W> Playing<W> {
                 Step::Continue
             });
         }
-        self.seat_changes(waking, is_spent, world, cx);
+        self.await_others(waking, is_spent, world, cx)
+    }
+
+    /// The rest of `poll`, for a script that has not just asked for one job.
+    #[inline(never)]
+    fn await_others(
+        &mut self,
+        mut waking: Option<Waking>,
+        is_spent: bool,
+        world: &mut W,
+        cx: &mut Cx<'_, W>,
+    ) -> Option<Step> {
+        self.seat_changes(is_spent, world, cx);
+        // A skip must not play the jobs past a future, as it would a time limit on a download.
+        if let Some(waking) = waking.as_mut().filter(|_| self.has_crew()) {
+            if self.desk.borrow().has_foreign_wakers() {
+                // Such a combinator keeps the script's waker even if it waits only for jobs.
+                waking.holds_up_skips = false;
+            } else {
+                let probe = waking.probe(&mut self.future, |waker| self.desk.borrow_mut().set_own_waker(waker));
+                if let Poll::Ready(result) = probe {
+                    return Some(result.into());
+                }
+                self.seat_changes(is_spent, world, cx);
+            }
+        }
+        self.awaiting = match self.crew.as_mut().filter(|crew| !crew.is_empty()) {
+            Some(crew) => {
+                if let Some(waking) = waking {
+                    crew.seat(WAKER_SEAT, Seat::new(Errand::Wake(waking), false));
+                }
+                Awaiting::Crew
+            }
+            None => Awaiting::Wake(waking),
+        };
         None
     }
 
+    #[inline]
+    fn has_crew(&self) -> bool {
+        self.crew.as_ref().is_some_and(|crew| !crew.is_empty())
+    }
+
     /// Cancels the jobs that the script has dropped, last to first, and seats those that it has asked for.
-    #[inline(never)]
-    fn seat_changes(&mut self, waking: Option<Waking>, is_spent: bool, world: &mut W, cx: &mut Cx<'_, W>) {
+    fn seat_changes(&mut self, is_spent: bool, world: &mut W, cx: &mut Cx<'_, W>) {
         // Cleanups cannot reach the desk, so it may stay borrowed.
         self.desk.borrow_mut().take_changes(|number, change| {
             let crew = self.crew.get_or_insert_default();
@@ -307,13 +342,6 @@ impl<W> Playing<W> {
                 Change::Asked(job) => crew.seat(seat_of(number), Seat::new(Errand::Job(number, job), is_spent)),
             }
         });
-        let Some(crew) = self.crew.as_mut().filter(|crew| !crew.is_empty()) else {
-            return self.awaiting = Awaiting::Wake(waking);
-        };
-        if let Some(waking) = waking {
-            crew.seat(WAKER_SEAT, Seat::new(Errand::Wake(waking), false));
-        }
-        self.awaiting = Awaiting::Crew;
     }
 
     #[inline]

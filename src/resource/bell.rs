@@ -21,9 +21,15 @@ const RUNG: u32 = u32::MAX - 1;
 
 pub(super) struct Clapper {
     state: AtomicU32,
-    /// Nothing but a ring can move its act on. Only the scheduler's thread uses this.
+    /// Its act is known to wait for a ring. Only the scheduler's thread uses this.
     holds_up_skips: AtomicBool,
     mailbox: Arc<Mailbox>,
+}
+
+impl Clapper {
+    fn has_rung(&self) -> bool {
+        self.state.load(Ordering::Relaxed) == RUNG
+    }
 }
 
 impl Wake for Clapper {
@@ -46,7 +52,7 @@ impl Watched for Clapper {
     }
 
     fn name_if_pending(&self) -> Option<Name> {
-        let is_pending = self.holds_up_skips.load(Ordering::Relaxed) && self.state.load(Ordering::Relaxed) != RUNG;
+        let is_pending = self.holds_up_skips.load(Ordering::Relaxed) && !self.has_rung();
         is_pending.then(|| Name::new("future"))
     }
 
@@ -78,6 +84,11 @@ impl Bell {
     pub(crate) fn hush(&self) {
         // Acquires from the Release in `wake_by_ref`.
         self.clapper.state.swap(QUIET, Ordering::Acquire);
+    }
+
+    /// Whether it has rung since `hush`. A ring from another thread may not show yet.
+    pub(crate) fn has_rung(&self) -> bool {
+        self.clapper.has_rung()
     }
 
     /// Whether it has not rung and never can, because nobody else has its waker.

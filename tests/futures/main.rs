@@ -4,6 +4,7 @@ mod blocking;
 mod handles;
 mod leaves;
 mod scripts;
+mod skipping;
 
 use std::pin::Pin;
 use std::sync::{Arc, Mutex};

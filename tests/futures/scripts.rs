@@ -142,7 +142,7 @@ fn a_wake_polls_the_script_and_leaves_its_running_act_alone() {
     rig.tick(1);
     gate.wake();
     assert_eq!(rig.tick(1) + &rig.tick(1), "");
-    assert_eq!(gate.polls(), 2);
+    assert_eq!(gate.polls(), 4, "two polls, and a second look after each at whether the gate is still awaited");
     gate.open();
     assert_eq!([rig.tick(1), rig.tick(1)], ["through@3", "ticked"]);
 }

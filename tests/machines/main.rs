@@ -5,6 +5,7 @@ mod addressed;
 mod building;
 mod control;
 mod cost;
+mod forms;
 mod generated;
 mod order;
 mod triggers;
