@@ -25,3 +25,7 @@ pub const SKIPPED_TIME: std::time::Duration = std::time::Duration::from_secs(10 
 /// Skips that acts ask for during one skip, and that are made straight after it. The rest wait, in
 /// order, for the next tick.
 pub const NESTED_SKIPS: usize = 64;
+
+/// Shards of one node of a pipeline. More are refused with
+/// [`BuildError::TooManyShards`](crate::pipeline::BuildError::TooManyShards).
+pub const SHARDS: usize = 4_096;

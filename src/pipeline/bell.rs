@@ -10,8 +10,8 @@
 use std::sync::PoisonError;
 use std::time::{Duration, Instant};
 
-use crate::sync::stealing::{AtomicU32, CachePadded, IS_MODELLED, fence};
-use crate::sync::{Condvar, Mutex, Ordering, lock, thread};
+use crate::sync::stealing::{CachePadded, IS_MODELLED};
+use crate::sync::{AtomicU32, Condvar, Mutex, Ordering, fence, lock, thread};
 
 /// How long a worker stays up after a frame, for one that follows at once. At 60 Hz this is 0.2% of
 /// a core (row 15).

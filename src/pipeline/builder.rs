@@ -36,8 +36,8 @@ pub struct NewNode<'a, W, const SHARDED: bool = false>(&'a mut Stage<W>);
 impl<W, const SHARDED: bool> NewNode<'_, W, SHARDED> {
     /// Makes the node wait for these others.
     ///
-    /// Between two nodes with the same number of shards, each shard waits only for its own number.
-    /// In every other case, all shards wait for all.
+    /// Between two nodes with the same number of shards, each shard waits only for its own number,
+    /// and for those that it conflicts with. In every other case, all shards wait for all.
     pub fn after(self, names: impl IntoIterator<Item: AsRef<str>>) -> Self {
         self.0.after.extend(names.into_iter().map(|name| name.as_ref().to_owned()));
         self

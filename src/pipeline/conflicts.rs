@@ -1,11 +1,16 @@
 //! Ordering the nodes that use the same data. The crate's memory safety rests on this file.
 //!
-//! Nodes are taken in declaration order. Each is put after every earlier node that it conflicts with,
-//! unless a path already joins the two in either direction. An edge between nodes that no path joins
-//! closes no cycle, and no edge is ever removed, so in the end a path joins every conflicting pair.
+//! Nodes are taken one by one. Each is put after every earlier node that it conflicts with, unless a
+//! path already joins the two in either direction. An edge between nodes that no path joins closes no
+//! cycle, and no edge is ever removed, so in the end a path joins every conflicting pair.
+//!
+//! That is done twice. Whole stages are taken in declaration order, which settles who goes first.
+//! Then their shards are taken in the order so found, so that no shard overtakes one of an earlier
+//! stage. Safety needs only the second round.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
 use super::plan::{Edge, Reason};
 use super::raw::Claim;
@@ -19,7 +24,7 @@ struct User {
     follows_all: bool,
 }
 
-/// The nodes so far that use one datum, in declaration order.
+/// The nodes so far that use one datum.
 #[derive(Clone, Default)]
 struct Users {
     all: Vec<User>,
@@ -84,21 +89,54 @@ fn crossed_backwards(later: &Edges) -> Vec<bool> {
     crossed
 }
 
+/// The edges to add to `declared`, which is `stages` with each stage split into its range of nodes.
+pub(super) fn order(
+    stages: &Edges,
+    of_stage: &[Range<u32>],
+    declared: &Edges,
+    claims: &[Vec<Claim>],
+    data: usize,
+) -> Vec<Edge> {
+    let claims_of = |node: u32| claims[node as usize].as_slice();
+    // Every claim of a first shard starts at its type's first datum, so those shards stand for their stages.
+    let stage_claims: Vec<_> = of_stage.iter().map(|nodes| claims_of(nodes.start)).collect();
+    let mut after: Vec<_> = (0..stages.nodes()).map(|stage| stages.of(stage).to_vec()).collect();
+    for edge in separate(stages, &stage_claims, data) {
+        after[edge.to.index()].push(edge.from.index() as u32);
+    }
+    let turns = Edges::from_iter(after).sorted().expect("separating closes no cycle");
+
+    let nodes: Vec<_> = turns.iter().flat_map(|stage| of_stage[stage.index()].clone()).collect();
+    let places = places(nodes.iter().map(|&node| node as usize));
+    let earlier = |&node: &u32| declared.of(node as usize).iter().map(|&earlier| places[earlier as usize]);
+    let claims: Vec<_> = nodes.iter().copied().map(claims_of).collect();
+    let added = separate(&nodes.iter().map(earlier).collect(), &claims, data);
+    let restore = |edge: Edge| (nodes[edge.from.index()] as usize, nodes[edge.to.index()] as usize);
+    added.into_iter().map(|edge| Edge::new(restore(edge), edge.reason)).collect()
+}
+
+/// For each node, its place in `order`.
+pub(super) fn places(order: impl ExactSizeIterator<Item = usize>) -> Vec<u32> {
+    let mut places = vec![0; order.len()];
+    order.zip(0..).for_each(|(node, place)| places[node] = place);
+    places
+}
+
 /// The edges to add to `declared`, which says what each node comes after and has no cycle.
-pub(super) fn order(declared: &Edges, claims: &[Vec<Claim>], data: usize) -> Vec<Edge> {
+fn separate(declared: &Edges, claims: &[&[Claim]], data: usize) -> Vec<Edge> {
     let later = declared.reversed();
     let crossed = crossed_backwards(&later);
     let (mut ancestors, mut descendants) = (Search::new(declared), Search::new(&later));
     let mut users = vec![Users::default(); data];
     let (mut added, mut rivals) = (Vec::new(), Vec::new());
 
-    for (node, claims) in claims.iter().enumerate() {
+    for (node, &claims) in claims.iter().enumerate() {
         descendants.start(node);
         for claim in claims {
             for users in &mut users[claim.data.clone()] {
                 let mut this = User { node, writes: claim.writes, follows_all: claim.writes };
                 for &other in if claim.writes { &users.all } else { &users.writers }.iter().rev() {
-                    if crossed[node] && descendants.finds(other.node, 0) {
+                    if crossed[node] && crossed[other.node + 1] && descendants.finds(other.node, 0) {
                         this.follows_all = false;
                         continue;
                     }
@@ -118,12 +156,13 @@ pub(super) fn order(declared: &Edges, claims: &[Vec<Claim>], data: usize) -> Vec
         for (other, claim) in rivals.drain(..) {
             if !ancestors.finds(other.node, if crossed[other.node] { 0 } else { other.node }) {
                 ancestors.reach(other.node);
-                ancestors.edges[node].push(other.node);
                 descendants.edges[other.node].push(node);
                 let reason =
                     Reason::Conflict { data: claim.type_name, from_writes: other.writes, to_writes: claim.writes };
                 added.push(Edge::new((other.node, node), reason));
             }
+            // If there was a path, this short cut saves each later node of a chain from walking all of it.
+            ancestors.edges[node].push(other.node);
         }
     }
     added

@@ -85,6 +85,8 @@ impl<'a, W> NodeCx<'a, W> {
 
     /// Sits out, with all that is declared to come after this node, until the first frame that
     /// starts after the resource has settled. A failed resource fails the node.
+    ///
+    /// This frame is sat out even if the resource is ready by now, since the node has not done its work.
     pub fn suspend_on<T: Send + Sync + 'static>(&self, handle: &ResourceHandle<T>) -> NodeStep {
         if let Some(error) = handle.error() {
             return NodeStep::Failed(error.clone());

@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::raw::Misfit;
 use crate::error::Error;
+use crate::limits;
 use crate::plan::PlanError;
 
 /// Why a pipeline cannot be built. Types are given by their Rust names.
@@ -68,6 +69,13 @@ pub enum BuildError {
         /// The node.
         node: String,
     },
+    /// A node has more shards than [`limits::SHARDS`].
+    TooManyShards {
+        /// The node.
+        node: String,
+        /// Its number of shards.
+        shards: usize,
+    },
     /// A sharded node takes data with another number of shards than its own.
     ShardMismatch {
         /// The node.
@@ -116,7 +124,10 @@ impl fmt::Display for BuildError {
                  `Shards` or `ShardsMut`"
             ),
             Self::NoShards { node } => {
-                write!(f, "`{node}` has no shards; take sharded data, or give `shards` a count of one or more")
+                write!(f, "`{node}` has no shards; take `&T` or `&mut T` of sharded data, or give `shards` a count")
+            }
+            Self::TooManyShards { node, shards } => {
+                write!(f, "`{node}` has {shards} shards, and the limit is {}; a few for each core do", limits::SHARDS)
             }
             Self::ShardMismatch { node, shards, data, data_shards } => {
                 write!(f, "`{node}` has {shards} shards but `{data}` has {data_shards}; take it as `Shards`")

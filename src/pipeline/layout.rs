@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::builder::Stage;
-use super::plan::{Edge, PipelinePlan, Reason};
+use super::plan::{Edge, PipelinePlan, Reason, shard_name};
 use super::raw::{Binder, Body, Claim, Data, Shape};
 use super::{BuildError, conflicts};
+use crate::limits;
 use crate::plan::{Edges, NodeId, Outline, PlanError};
 use crate::store::Map;
 
@@ -38,7 +39,7 @@ pub(super) fn lay_out<W>(mut stages: Vec<Stage<W>>, data: Data) -> Result<Layout
         .flat_map(|node| declared.of(node).iter().map(move |&earlier| (earlier as usize, node)))
         .map(|ends| Edge::new(ends, Reason::Declared))
         .collect();
-    edges.extend(conflicts::order(&declared, &nodes.claims, data.len()));
+    edges.extend(conflicts::order(&stage_edges, &nodes.of_stage, &declared, &nodes.claims, data.len()));
     edges.sort_by_key(|edge| (edge.to, edge.from));
 
     let mut outline = Outline::with_capacity(nodes.bodies.len(), edges.len());
@@ -111,6 +112,9 @@ fn split<W>(stages: &mut [Stage<W>], data: &Data) -> Result<Nodes<W>, BuildError
             let body = (stage.make)(&mut binder).map_err(|misfit| BuildError::misfit(&stage.name, misfit))?;
             shards = binder.shards.filter(|&count| count > 0);
             let count = shards.ok_or_else(|| BuildError::NoShards { node: stage.name.clone() })?;
+            if count > limits::SHARDS {
+                return Err(BuildError::TooManyShards { node: stage.name.clone(), shards: count });
+            }
             nodes.bodies.push(body);
             nodes.claims.push(binder.claims);
             nodes.shards.push((shard as u32, count as u32));
@@ -121,7 +125,7 @@ fn split<W>(stages: &mut [Stage<W>], data: &Data) -> Result<Nodes<W>, BuildError
 }
 
 fn node_names<W>(stage: &Stage<W>, shards: usize) -> impl Iterator<Item = String> {
-    (0..shards).map(|shard| if stage.is_sharded { format!("{}[{shard}]", stage.name) } else { stage.name.clone() })
+    (0..shards).map(|shard| if stage.is_sharded { shard_name(&stage.name, shard) } else { stage.name.clone() })
 }
 
 /// What each node is declared to come after, once each.
@@ -141,8 +145,7 @@ fn shard_edges(stage_edges: &Edges, of_stage: &[Range<u32>]) -> Edges {
 }
 
 fn renumber<B>(bodies: Vec<B>, shards: &[(u32, u32)], order: &[NodeId], edges: &[Edge]) -> (Vec<B>, Shape) {
-    let mut places = vec![0; order.len()];
-    order.iter().zip(0..).for_each(|(node, place)| places[node.index()] = place);
+    let places = conflicts::places(order.iter().map(|node| node.index()));
     let successors = |wanted: fn(&&Edge) -> bool| {
         let mut lists = vec![Vec::new(); order.len()];
         for edge in edges.iter().filter(wanted) {

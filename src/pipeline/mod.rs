@@ -195,6 +195,7 @@ impl<W> Pipeline<W> {
     }
 
     /// Takes the messages of type `E` that were posted in the latest [`run`](Self::run), in plan order.
+    /// Those that the iterator does not reach stay for another call.
     pub fn take_posted<E: 'static>(&mut self) -> impl Iterator<Item = E> {
         self.engine.journal.outboxes().flat_map(|outbox| outbox.take())
     }

@@ -50,7 +50,7 @@ impl Outbox {
     }
 
     pub(super) fn take<E: 'static>(&mut self) -> impl Iterator<Item = E> {
-        self.lane().into_iter().flat_map(|(_, lane)| lane.drain(..))
+        self.lane().into_iter().flat_map(|(_, lane)| std::iter::from_fn(|| lane.pop_front()))
     }
 
     /// `Cx::post` is generic over the act's world as well as the message, so a lane cannot call it.

@@ -41,6 +41,10 @@ impl Edge {
     }
 }
 
+pub(super) fn shard_name(stage: &str, shard: usize) -> String {
+    format!("{stage}[{shard}]")
+}
+
 /// The order of a pipeline's nodes, with one node for each shard.
 ///
 /// It dereferences to a [`Plan`], whose order is the *plan order*. Ids count through the closures in
@@ -80,29 +84,48 @@ impl PipelinePlan {
         self.order_ids().iter().copied().find(|&node| self.name(node) == name)
     }
 
+    /// The node with this name, or else all the shards that were added under it. In the order of their ids.
+    fn find_all(&self, name: &str) -> Vec<NodeId> {
+        let shards = |first: NodeId| {
+            let is_shard = |&(node, shard): &(NodeId, usize)| self.name(node) == shard_name(name, shard);
+            let later = (first.index()..self.order_ids().len()).map(NodeId::new);
+            later.zip(0..).take_while(is_shard).map(|(node, _)| node).collect()
+        };
+        let whole = self.find(name).map(|node| vec![node]);
+        whole.or_else(|| self.find(&shard_name(name, 0)).map(shards)).unwrap_or_default()
+    }
+
     /// A shortest chain of edges that makes `to` wait for `from`, if there is one.
     pub fn path(&self, from: NodeId, to: NodeId) -> Option<Vec<Edge>> {
+        self.path_between(&[from], &[to])
+    }
+
+    /// Both lists are sorted.
+    fn path_between(&self, from: &[NodeId], to: &[NodeId]) -> Option<Vec<Edge>> {
         let mut onward: Vec<Option<Edge>> = vec![None; self.order_ids().len()];
-        let mut frontier = VecDeque::from([to]);
+        let mut frontier = VecDeque::from_iter(to.iter().copied());
         while let Some(node) = frontier.pop_front() {
             let first = self.edges.partition_point(|edge| edge.to < node);
             for &edge in self.edges[first..].iter().take_while(|edge| edge.to == node) {
-                if onward[edge.from.index()].is_none() {
+                if from.binary_search(&edge.from).is_ok() {
+                    return Some(std::iter::successors(Some(edge), |edge| onward[edge.to.index()]).collect());
+                }
+                if onward[edge.from.index()].is_none() && to.binary_search(&edge.from).is_err() {
                     onward[edge.from.index()] = Some(edge);
                     frontier.push_back(edge.from);
                 }
             }
         }
-        let first = (*onward.get(from.index())?)?;
-        Some(std::iter::successors(Some(first), |edge| onward[edge.to.index()]).collect())
+        None
     }
 
-    /// In words, why one of two nodes waits for the other: a line for each edge of the chain.
+    /// In words, why one of two nodes waits for the other: a line for each edge of the chain. The
+    /// name of a sharded node, without a number, stands for any of its shards.
     ///
     /// `None` if they may run at the same time, or if one is not in the plan.
     pub fn why(&self, one: &str, other: &str) -> Option<String> {
-        let (one, other) = (self.find(one)?, self.find(other)?);
-        let path = self.path(one, other).or_else(|| self.path(other, one))?;
+        let (one, other) = (self.find_all(one), self.find_all(other));
+        let path = self.path_between(&one, &other).or_else(|| self.path_between(&other, &one))?;
         Some(path.iter().map(|edge| self.describe(edge)).collect::<Vec<_>>().join("\n"))
     }
 

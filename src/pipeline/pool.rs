@@ -7,8 +7,12 @@ use std::fmt;
 
 use super::bell::{Bell, Patience};
 use super::raw::Seat;
-use crate::sync::stealing::{AtomicU32, cores, fence};
-use crate::sync::{Arc, Mutex, Ordering, lock, thread};
+use crate::sync::stealing::{IS_MODELLED, cores};
+use crate::sync::{Arc, AtomicU32, Mutex, Ordering, fence, lock, thread};
+
+/// As large as a main thread's, so that a node does not overflow only in the frames in which a worker
+/// takes it. Loom maps a new stack in every run.
+const STACK: usize = if IS_MODELLED { 64 << 10 } else { 8 << 20 };
 
 struct Notices {
     /// For each worker, the seats that it has not yet taken.
@@ -92,6 +96,7 @@ impl Pool {
     ///
     /// With one thread, or on wasm, none is started. If the system refuses a thread, the pool makes
     /// do with fewer, as [`threads`](Self::threads) then shows. Results never depend on the number.
+    /// Each worker has a stack of 8 MiB.
     ///
     /// # Panics
     ///
@@ -104,7 +109,11 @@ impl Pool {
             Arc::new(Shared { notices: Mutex::new(notices), version: AtomicU32::new(0), bell: Arc::new(Bell::new()) });
         let start = |worker| {
             let shared = shared.clone();
-            thread::Builder::new().name("cuetree worker".to_owned()).spawn(move || shared.work(worker)).ok()
+            thread::Builder::new()
+                .name("cuetree worker".to_owned())
+                .stack_size(STACK)
+                .spawn(move || shared.work(worker))
+                .ok()
         };
         let threads = (0..workers).map_while(start).collect();
         Self(Arc::new(Workers { shared, threads }))

@@ -8,8 +8,8 @@
 //! spreads the chain out again.
 
 use super::priority::{BANDS, STOLEN_AT_ONCE};
-use crate::sync::Ordering;
-use crate::sync::stealing::{AtomicU32, CachePadded, IS_MODELLED, Steal, Stealer, Worker};
+use crate::sync::stealing::{CachePadded, IS_MODELLED, Steal, Stealer, Worker};
+use crate::sync::{AtomicU32, Ordering};
 
 /// The size of a crossbeam deque's first buffer. The allocation test fails if that shrinks.
 const CAPACITY: usize = if IS_MODELLED { 2 } else { 64 };

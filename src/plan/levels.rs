@@ -26,6 +26,11 @@ impl Edges {
         &mut self.targets[start..start + len]
     }
 
+    /// The nodes by level and then by index, given what each comes after. `None` if there is a cycle.
+    pub(crate) fn sorted(&self) -> Option<Vec<NodeId>> {
+        Some(sort(&levels(self).ok()?).0)
+    }
+
     /// The same edges the other way, each list in ascending order.
     pub(crate) fn reversed(&self) -> Self {
         let mut starts = bucket_ends(&self.targets, self.nodes());

@@ -12,7 +12,7 @@ pub(crate) const IS_MODELLED: bool = cfg!(all(loom, feature = "loom"));
 
 #[cfg(not(all(loom, feature = "loom")))]
 mod real {
-    pub(crate) use std::sync::atomic::{AtomicU8, AtomicU32, fence};
+    pub(crate) use std::sync::atomic::AtomicU8;
 
     pub(crate) use crossbeam_deque::{Stealer, Worker};
 
@@ -48,8 +48,9 @@ mod modelled {
     use std::sync::{Arc, Mutex};
 
     pub(crate) use loom::cell::UnsafeCell;
+    pub(crate) use loom::sync::atomic::AtomicU8;
+    use loom::sync::atomic::AtomicU32;
     use loom::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-    pub(crate) use loom::sync::atomic::{AtomicU8, AtomicU32, fence};
 
     use super::Steal;
 

@@ -93,3 +93,13 @@ fn messages_that_nobody_takes_last_one_frame() {
     (0..3).for_each(|_| pipeline.run(&(), DT).unwrap());
     assert_eq!([(); 2].map(|()| pipeline.take_posted::<&str>().count()), [1, 0]);
 }
+
+#[test]
+fn taking_one_message_leaves_the_others() {
+    let mut builder = Pipeline::builder();
+    builder.add_sharded("a", |cx: NodeCx| (0..2).for_each(|number| cx.post((cx.shard(), number)))).shards(2);
+    let mut pipeline = on(1, builder);
+    pipeline.run(&(), DT).unwrap();
+    assert_eq!(pipeline.take_posted().next(), Some((0_usize, 0)));
+    assert_eq!(Vec::from_iter(pipeline.take_posted::<(usize, i32)>()), [(0, 1), (1, 0), (1, 1)]);
+}

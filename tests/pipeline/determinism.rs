@@ -27,6 +27,12 @@ struct Access {
     writes: u8,
 }
 
+impl Access {
+    fn conflicts(&self, other: &Self) -> bool {
+        self.writes & (other.reads | other.writes) | self.reads & other.writes != 0
+    }
+}
+
 static RUNS_ON_WORKERS: AtomicU64 = AtomicU64::new(0);
 
 /// Posts what it saw, and now and then fails.
@@ -51,7 +57,7 @@ fn add_stage(builder: &mut Builder, random: &mut Rng, stage: usize, after: &[usi
     };
     macro_rules! kinds {
         ($(($read:literal, $write:literal)),*) => {
-            match (random.usize(..4), random.u8(..8)) {
+            match (random.usize(..4), random.u8(..9)) {
                 $(
                     ($read, 0 | 1) => {
                         let work = move |from: &Cell<$read>, into: &mut Cell<$write>, cx: NodeCx| {
@@ -75,6 +81,11 @@ fn add_stage(builder: &mut Builder, random: &mut Rng, stage: usize, after: &[usi
                         sharded(&|part| (part, 1 << $write))
                     }
                 )*
+                (_, 8) => {
+                    let work = |all: Shards<Part>, cx: NodeCx| report(cx, all[(cx.shard() + 1) % PARTS].0);
+                    builder.add_sharded(&name, work).shards(PARTS).after(after);
+                    sharded(&|_| (0x70, 0))
+                }
                 (_, 6) => {
                     let work = |all: Shards<Part>, cx: NodeCx| report(cx, all.iter().fold(0, |sum, part| sum ^ part.0));
                     builder.add(&name, work).after(after);
@@ -129,15 +140,22 @@ fn the_plan_orders_exactly_what_a_naive_planner_does() {
         let pairs = || (0..nodes.len()).flat_map(|to| (0..nodes.len()).map(move |from| (from, to)));
         let mut expected = vec![vec![false; nodes.len()]; nodes.len()];
         let mut planned = expected.clone();
+        let mut stages = vec![vec![false; after.len()]; after.len()];
         for (from, to) in pairs().filter(|&(from, to)| after[nodes[to].stage].contains(&nodes[from].stage)) {
+            join(&mut stages, nodes[from].stage, nodes[to].stage);
             let shards = [from, to].map(|node| nodes[node].name.split_once('[').map(|(_, shard)| shard));
             if !matches!(shards, [Some(one), Some(other)] if one != other) {
                 join(&mut expected, from, to);
             }
         }
-        for (from, to) in pairs().filter(|(from, to)| from < to) {
-            let (one, other) = (&nodes[from], &nodes[to]);
-            if one.writes & (other.reads | other.writes) | one.reads & other.writes != 0 && !expected[to][from] {
+        let mut rivals: Vec<_> = pairs().filter(|&(from, to)| from < to && nodes[from].conflicts(&nodes[to])).collect();
+        rivals.sort_by_key(|&(from, to)| (nodes[to].stage, nodes[from].stage));
+        for (from, to) in rivals {
+            let (earlier, later) = (nodes[from].stage, nodes[to].stage);
+            if earlier != later && stages[later][earlier] {
+                join(&mut expected, to, from);
+            } else {
+                join(&mut stages, earlier, later);
                 join(&mut expected, from, to);
             }
         }

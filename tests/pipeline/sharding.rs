@@ -72,6 +72,57 @@ fn shards_that_write_whole_data_take_turns_and_gatherers_see_all() {
     }
 }
 
+/// Adds `move` after all that `declare` adds, and gives the shards of `u64` after one frame.
+fn collisions(threads: usize, declare: fn(&mut Builder)) -> Vec<u64> {
+    let mut builder = Pipeline::builder();
+    builder.insert_shards([0_u32; 3]).insert_shards([0_u64; 3]);
+    declare(&mut builder);
+    builder.add_sharded("move", |place: &mut u32| *place += 1);
+    let mut pipeline = on(threads, builder);
+    pipeline.run(&(), DT).unwrap();
+    pipeline.shards::<u64>().unwrap().iter().copied().collect()
+}
+
+#[test]
+fn no_shard_overtakes_a_rival_in_an_earlier_stage_that_was_added_later() {
+    fn collide(seen: &mut u64, places: Shards<u32>) {
+        *seen += u64::from(places.iter().sum::<u32>());
+    }
+    let declared: fn(&mut Builder) = |builder| _ = builder.add_sharded("collide", collide).after(["move"]);
+    let by_way_of_data: fn(&mut Builder) = |builder| {
+        builder.add_sharded("damp", |seen: &mut u64| *seen = 0).after(["move"]);
+        builder.add_sharded("collide", collide);
+    };
+    for threads in THREADS {
+        assert_eq!([declared, by_way_of_data].map(|declare| collisions(threads, declare)), [[3; 3]; 2]);
+    }
+}
+
+#[test]
+fn every_shard_sees_the_whole_sum_of_the_stage_that_it_comes_after() {
+    let mut builder = Pipeline::builder();
+    builder.insert(0_usize);
+    builder.add_sharded("share", |sum: &usize, cx: NodeCx| cx.post(*sum)).shards(3).after(["sum"]);
+    builder.add_sharded("sum", |sum: &mut usize| *sum += 1).shards(3);
+    let mut pipeline = on(2, builder);
+    pipeline.run(&(), DT).unwrap();
+    assert_eq!(Vec::from_iter(pipeline.take_posted::<usize>()), [3; 3]);
+}
+
+#[test]
+fn the_plan_says_why_of_a_sharded_node_by_its_plain_name() {
+    let mut builder = Pipeline::<()>::builder();
+    builder.insert_shards([0_u8; 2]);
+    builder.add_sharded("a", |_: &mut u8| ());
+    builder.add_sharded("b", |_: &u8| ());
+    builder.add_sharded("c", |_: &u8| ());
+    let pipeline = on(1, builder);
+    let why = |one, other| pipeline.plan().why(one, other);
+    assert_eq!(why("b", "a").unwrap(), "`b[0]` reads `u8` after `a[0]` writes it");
+    assert_eq!(why("a", "c[1]").unwrap(), "`c[1]` reads `u8` after `a[1]` writes it");
+    assert_eq!([why("b", "c"), why("a", "a"), why("a", "d")], [None, None, None]);
+}
+
 #[test]
 fn a_lent_world_can_be_sharded_by_range() {
     let mut builder = Pipeline::builder();
@@ -100,6 +151,8 @@ fn wrong_shard_counts_are_refused() {
     assert!(message(|b| _ = b.add_sharded("a", || ())).starts_with("`a` has no shards"));
     assert!(message(|b| _ = b.add_sharded("a", || ()).shards(0)).starts_with("`a` has no shards"));
     assert!(message(|b| _ = b.add_sharded("a", |_: &mut u8, _: Shards<u8>| ())).contains("twice"));
+    let too_many = message(|b| _ = b.add_sharded("a", || ()).shards(100_000));
+    assert!(too_many.starts_with("`a` has 100000 shards, and the limit is 4096"), "{too_many}");
     assert!(message(|b| _ = b.insert_shards([0_u32; 0])).contains("zero shards"));
 }
 

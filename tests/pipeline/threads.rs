@@ -42,6 +42,25 @@ fn every_thread_takes_part_in_every_frame_that_needs_it() {
 }
 
 #[test]
+fn a_worker_has_the_stack_of_a_main_thread() {
+    #[inline(never)]
+    fn use_four_mebibytes() {
+        std::hint::black_box(&mut [0_u8; 4 << 20]);
+    }
+    let (caller, barrier) = (thread::current().id(), Arc::new(Barrier::new(2)));
+    let dig = move |cx: NodeCx| {
+        barrier.wait();
+        if thread::current().id() != caller {
+            use_four_mebibytes();
+            cx.post("dug");
+        }
+    };
+    let mut builder = Pipeline::builder();
+    builder.add_sharded("dig", dig).shards(2);
+    assert_eq!(said(&mut on(2, builder)), ["dug"]);
+}
+
+#[test]
 fn one_thread_and_spread_never_stay_on_the_caller() {
     for (threads, spread) in [(1, Spread::Always), (4, Spread::Never)] {
         let mut builder = Pipeline::builder();

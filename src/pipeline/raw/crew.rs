@@ -11,8 +11,8 @@
 use super::cell::Guarded;
 use crate::pipeline::bell::{Bell, Patience};
 use crate::pipeline::queues::{Own, Queues};
-use crate::sync::stealing::{AtomicU32, CachePadded, fence};
-use crate::sync::{Arc, AtomicBool, Ordering};
+use crate::sync::stealing::CachePadded;
+use crate::sync::{Arc, AtomicBool, AtomicU32, Ordering, fence};
 
 /// Runs the given node and all that its seat then finds of its own. Says how many that were.
 type Job<'a> = dyn Fn(&mut Seat, u32) -> u32 + Sync + 'a;

@@ -9,8 +9,8 @@ use crate::pipeline::cx::{Frame, NodeCx};
 use crate::pipeline::journal::{Journal, Setback};
 use crate::pipeline::priority::Priorities;
 use crate::plan::Edges;
-use crate::sync::stealing::{AtomicU32, IS_MODELLED};
-use crate::sync::{AtomicU64, Ordering};
+use crate::sync::stealing::IS_MODELLED;
+use crate::sync::{AtomicU32, AtomicU64, Ordering};
 use crate::time::nanos;
 
 /// The graph, with its nodes numbered in plan order.
@@ -56,7 +56,7 @@ impl Tally {
     /// That saves 5% of row 14's layered graph on cores that share no cache.
     #[inline]
     fn prefetch(&self) {
-        #[cfg(target_arch = "x86_64")]
+        #[cfg(all(target_arch = "x86_64", not(miri)))]
         // SAFETY: a hint, which changes no memory, register or flag.
         unsafe {
             std::arch::asm!("prefetchw [{}]", in(reg) self, options(nostack, preserves_flags, readonly));

@@ -1,6 +1,7 @@
 //! The crate's only `unsafe` code: plain references to shared data, and lending to lasting threads.
 //!
-//! What this module exports is safe to call, given one promise from the planner, the first below.
+//! Safe code outside keeps part of the argument, and must be changed with the same care: `conflicts`
+//! and `layout` keep point 1, and `queues` point 3. Row 13 of the benchmarks has the gain over locks.
 //!
 //! # Safety argument
 //!
