@@ -10,6 +10,7 @@
 
 mod contenders;
 mod dag;
+mod locks;
 pub mod scaling;
 
 use std::env;
@@ -147,6 +148,12 @@ impl Race {
     }
 }
 
+impl From<Race> for Case {
+    fn from(race: Race) -> Self {
+        race.case
+    }
+}
+
 fn taskflow() -> Option<PathBuf> {
     env::var_os("PEERS_TASKFLOW").map(PathBuf::from)
 }
@@ -233,9 +240,9 @@ fn hot(dag: Dag, goal: Goal) -> Race {
     Race::new(dag, rhythm, goal)
 }
 
-fn chosen(races: impl IntoIterator<Item = Race>) -> Vec<Case> {
+fn chosen(races: impl IntoIterator<Item = impl Into<Case>>) -> Vec<Case> {
     let wanted = env::var("PEERS_CASE").unwrap_or_default();
-    races.into_iter().map(|race| race.case).filter(|case| case.title.contains(&wanted)).collect()
+    races.into_iter().map(Into::into).filter(|case| case.title.contains(&wanted)).collect()
 }
 
 pub fn overhead() -> Vec<Case> {
@@ -244,7 +251,8 @@ pub fn overhead() -> Vec<Case> {
 }
 
 pub fn narrow() -> Vec<Case> {
-    chosen([Dag::frame(), Dag::chain()].map(|dag| hot(dag, Goal::Ahead).with_serial()))
+    let races = [Dag::frame(), Dag::chain()].map(|dag| hot(dag, Goal::Ahead).with_serial().case);
+    chosen(races.into_iter().chain([Spread::Never, Spread::Always].map(locks::case)))
 }
 
 pub fn loaded() -> Vec<Case> {
