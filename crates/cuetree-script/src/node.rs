@@ -1,0 +1,131 @@
+//! One type for every act of a script, so that the commonest need no box.
+
+use cuetree::{Act, BoxAct, Cx, Para, Progress, Race, Seq, Step, Wait, WaitTicks, Walk};
+
+use crate::tree::Word;
+use crate::vocabulary::Vocabulary;
+
+/// Declares the enum, which only forwards to the act that it holds.
+macro_rules! one_of {
+    (#[$inline:meta] $name:ident { $($variant:ident($act:ty),)* }) => {
+        pub(crate) enum $name<V: Vocabulary> {
+            $($variant($act),)*
+        }
+
+        impl<V: Vocabulary> Clone for $name<V> {
+            fn clone(&self) -> Self {
+                match self {
+                    $(Self::$variant(act) => Self::$variant(act.clone()),)*
+                }
+            }
+
+            /// Each round of a loop, and each snapshot, reuses the storage of the one before.
+            fn clone_from(&mut self, source: &Self) {
+                match (self, source) {
+                    $((Self::$variant(act), Self::$variant(source)) => act.clone_from(source),)*
+                    (other, source) => *other = source.clone(),
+                }
+            }
+        }
+
+        impl<V: Vocabulary> Act<V::World> for $name<V> {
+            #[$inline]
+            fn run(&mut self, world: &mut V::World, cx: &mut Cx<'_, V::World>) -> Step {
+                match self {
+                    $(Self::$variant(act) => act.run(world, cx),)*
+                }
+            }
+
+            fn cancel(&mut self, world: &mut V::World, cx: &mut Cx<'_, V::World>) {
+                match self {
+                    $(Self::$variant(act) => act.cancel(world, cx),)*
+                }
+            }
+
+            fn walk(&self, walk: &mut Walk<'_, V::World>) -> Progress {
+                match self {
+                    $(Self::$variant(act) => act.walk(walk),)*
+                }
+            }
+        }
+    };
+}
+
+one_of!(#[inline(always)] Leaf {
+    Verb(Located<V::Act>),
+    Wait(Wait),
+    WaitTicks(WaitTicks),
+    Boxed(BoxAct<V::World>),
+});
+
+// A fork of two is the commonest kind. As a tuple it needs no allocation, and its loop is unrolled.
+one_of!(#[inline] Node {
+    Leaf(Leaf<V>),
+    Seq(Seq<Vec<Self>>),
+    Para(Para<(Leaf<V>, Leaf<V>)>),
+    Race(Race<(Leaf<V>, Leaf<V>)>),
+});
+
+impl<V: Vocabulary> Node<V> {
+    pub(crate) fn of(act: impl Act<V::World>) -> Self {
+        Self::Leaf(Leaf::Boxed(BoxAct::new(act)))
+    }
+
+    #[inline]
+    pub(crate) fn into_leaf(self) -> Leaf<V> {
+        match self {
+            Self::Leaf(leaf) => leaf,
+            node => Leaf::Boxed(BoxAct::new(node)),
+        }
+    }
+}
+
+/// Adds a step's word and line to the path of its failure. It is not a name, so a save does not
+/// depend on lines.
+pub(crate) struct Located<A> {
+    act: A,
+    word: &'static &'static str,
+    line: u32,
+}
+
+impl<A> Located<A> {
+    #[inline]
+    pub(crate) fn new(act: A, word: Word) -> Self {
+        Self { act, word: word.text, line: word.line }
+    }
+}
+
+impl<A: Clone> Clone for Located<A> {
+    fn clone(&self) -> Self {
+        Self { act: self.act.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.act.clone_from(&source.act);
+        (self.word, self.line) = (source.word, source.line);
+    }
+}
+
+impl<W, A: Act<W>> Act<W> for Located<A> {
+    #[inline]
+    fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        match self.act.run(world, cx) {
+            Step::Failed(error) => Step::Failed(locate(error, self.word, self.line)),
+            step => step,
+        }
+    }
+
+    #[inline]
+    fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
+        self.act.cancel(world, cx);
+    }
+
+    fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        self.act.walk(walk)
+    }
+}
+
+#[cold]
+fn locate(error: cuetree::Error, word: &str, line: u32) -> cuetree::Error {
+    error.within(format!("{word} at line {line}"))
+}

@@ -1,0 +1,10 @@
+//! Script files, through the public API.
+
+mod errors;
+mod files;
+mod game;
+mod generated;
+mod limits;
+mod steps;
+#[cfg(feature = "hot-reload")]
+mod watching;
