@@ -1,5 +1,14 @@
 //! The waker, awaited handles and the scheduler's sleep under every interleaving.
 //!
+//! | Weakening this | fails at least |
+//! |---|---|
+//! | the ordering of `Bell::hush` or of a ring | `every_wake`, `a_wake_is_not_lost`, `*_by_a_waker` |
+//! | the letter in `Bell::arm`, or the load in `Bell::is_unused` | `every_wake`, `a_wake_is_not_lost`, `*_by_a_waker` |
+//! | the answer of a bell's `withdraw` | `a_wake_against_a_cancel` |
+//! | an awaited handle's second look, under the lock | `an_awaited_handle` |
+//! | the fence in `Mailbox::nudge` or in `Mailbox::sleep` | `*_by_a_sender` |
+//! | the look at the letters in `Mailbox::sleep` | `*_by_a_waker` |
+//!
 //! Run with `RUSTFLAGS="--cfg loom" cargo test --release --features loom --test loom_futures`.
 #![cfg(all(loom, feature = "loom"))]
 
