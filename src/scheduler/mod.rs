@@ -126,6 +126,32 @@ impl<W: 'static> Scheduler<W> {
         Remote::new(self.requests.clone())
     }
 
+    /// Serves what remotes have asked for now, and not at the start of the next tick.
+    ///
+    /// # Errors
+    ///
+    /// Every failure that nothing handled, such as one in a skip.
+    ///
+    /// # Panics
+    ///
+    /// If an act does, as for [`tick`](Self::tick).
+    ///
+    /// ```
+    /// use cuetree::prelude::*;
+    ///
+    /// let mut scheduler = Scheduler::new();
+    /// let remote = scheduler.remote();
+    /// remote.skip(remote.spawn(wait(Duration::from_secs(9))));
+    /// scheduler.serve_remotes(&mut ())?;
+    /// assert!(scheduler.is_empty());
+    /// # Ok::<(), TickError>(())
+    /// ```
+    pub fn serve_remotes(&mut self, world: &mut W) -> Result<(), crate::TickError> {
+        self.serve(world, None);
+        self.skip_later_ones(world);
+        self.report()
+    }
+
     /// Sets how many threads may run the loaders of [`load`](crate::load). The default is 4. Threads
     /// that have started stay, so set it before the first load.
     ///
