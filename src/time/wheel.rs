@@ -52,7 +52,6 @@ impl<const SHIFT: u32> Wheel<SHIFT> {
 
     /// Hands over every strand whose slot is not after that of `key`.
     #[inline]
-    #[expect(clippy::redundant_closure, reason = "a call through `&mut due` is not inlined")]
     pub(crate) fn advance(&mut self, strands: &mut Strands, key: u64, mut due: impl FnMut(&mut Strands, StrandId)) {
         let target = key >> SHIFT;
         let Some(near) = self.near else {
