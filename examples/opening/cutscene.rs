@@ -53,25 +53,25 @@ fn seconds(count: f64) -> Duration {
     Duration::from_secs_f64(count)
 }
 
-fn fade_in() -> impl Act<Game> {
+pub fn fade_in() -> impl Act<Game> {
     seq((note("the scene fades in"), tween(|game: &mut Game| &mut game.light, 1.0, seconds(2.0)).ease(ease::in_quad)))
 }
 
-fn pan(to: Point, time: Duration) -> impl Act<Game> {
+pub fn pan(to: Point, time: Duration) -> impl Act<Game> {
     tween(|game: &mut Game| &mut game.camera, to, time).ease(ease::in_out_sine)
 }
 
 /// The camera follows.
-fn walk(to: Point, time: Duration) -> impl Act<Game> {
+pub fn walk(to: Point, time: Duration) -> impl Act<Game> {
     para((tween(|game: &mut Game| &mut game.hero, to, time), pan(to, time)))
 }
 
-fn raise_gate() -> impl Act<Game> {
+pub fn raise_gate() -> impl Act<Game> {
     seq((note("the gate rises"), tween(|game: &mut Game| &mut game.gate, 1.0, seconds(2.0)).ease(ease::out_quad)))
 }
 
 /// Types a line out, and leaves it up to be read.
-fn speak(line: &Line) -> impl Act<Game> + use<> {
+pub fn speak(line: &Line) -> impl Act<Game> + use<> {
     let line = line.clone();
     seq((
         note(&format!("{}: {}", line.speaker, line.words)),
@@ -83,7 +83,8 @@ fn speak(line: &Line) -> impl Act<Game> + use<> {
 }
 
 /// A player who skips does not want every sound at once.
-fn sound(name: &'static str) -> impl Act<Game> {
+pub fn sound(name: &str) -> impl Act<Game> + use<> {
+    let name = name.to_owned();
     seq((note(&format!("sound: {name}")), call(move |game: &mut Game| game.sound = Some(name)), wait(seconds(1.0))))
         .finally(|game, _| game.sound = None)
         .omit_on_skip()
@@ -93,7 +94,7 @@ fn sound(name: &'static str) -> impl Act<Game> {
 ///
 /// A skip does not move the patrols on, so the guards may be anywhere. Each tween starts from
 /// wherever its guard stands, and so a skip and a full play end alike.
-fn muster(routes: &[Route], gate: Point) -> impl Act<Game> + use<> {
+pub fn muster(routes: &[Route], gate: Point) -> impl Act<Game> + use<> {
     let runs = routes.iter().enumerate().map(|(guard, route)| {
         let side_of_wall = (route.stops[0][0] - gate[0]).signum();
         let post = [gate[0] + side_of_wall * (4 + guard / 2 * 3) as f32, gate[1] + [-2.0, 2.0][guard % 2]];

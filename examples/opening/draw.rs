@@ -38,7 +38,7 @@ pub fn loading(loading: &Loading, window: Size) -> Vec<Row> {
 /// In a small window the status comes first, then the dialogue, and the map gets what is left.
 pub fn scene(game: &Game, progress: f32, window: Size) -> Vec<Row> {
     let columns = window.columns.min(MAX_COLUMNS);
-    let mut panel = vec![rule(game.sound, columns)];
+    let mut panel = vec![rule(game.sound.as_deref(), columns)];
     panel.extend(dialogue(game, columns));
     panel.truncate(window.rows.saturating_sub(1));
     panel.push(status("", progress, columns));

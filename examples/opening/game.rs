@@ -1,5 +1,7 @@
 //! The world that the cutscene and the patrols change.
 
+use std::io::{self, Write};
+
 use cuetree::prelude::*;
 
 use crate::assets::{Assets, Line, Map, Point};
@@ -17,7 +19,7 @@ pub struct Game {
     pub line: Option<Line>,
     /// The share of the line that has been typed out.
     pub typed: f32,
-    pub sound: Option<&'static str>,
+    pub sound: Option<String>,
     pub input_locked: bool,
     /// What has happened, and when.
     pub effects: Vec<(Duration, String)>,
@@ -47,6 +49,15 @@ impl Game {
         }
     }
 
+    /// Writes a `seconds<TAB>effect` line for each effect, and one for the summary.
+    pub fn write_effects(&self, out: &mut impl Write) -> io::Result<()> {
+        let end = self.effects.last().map_or(Duration::ZERO, |&(time, _)| time);
+        for (time, effect) in self.effects.iter().chain([&(end, self.summary())]) {
+            writeln!(out, "{:.3}\t{effect}", time.as_secs_f64())?;
+        }
+        out.flush()
+    }
+
     /// The world in one line. Numbers are not rounded, so a tween that missed its end would show.
     pub fn summary(&self) -> String {
         let guards: Vec<_> = self.guards.iter().map(|guard| format!("{} {:?}", guard.name, guard.position)).collect();
@@ -58,7 +69,7 @@ impl Game {
             self.gate,
             if self.has_letter { "carried" } else { "delivered" },
             if self.line.is_some() { "open" } else { "closed" },
-            self.sound.unwrap_or("off"),
+            self.sound.as_deref().unwrap_or("off"),
             if self.input_locked { "locked" } else { "free" },
             guards.join(", "),
         )

@@ -27,6 +27,17 @@ pub fn start(folder: &Path) -> Result<Scheduler<Loading>, PlanError> {
     Ok(scheduler)
 }
 
+/// Loads everything, with nothing to look at meanwhile.
+pub fn finish(folder: &Path, frame: Duration) -> Result<Assets, BoxError> {
+    let (mut scheduler, mut loading) = (start(folder)?, Loading::default());
+    while !scheduler.is_empty() {
+        scheduler.tick(&mut loading, frame)?;
+        // Files take real time, and their workers need the core more than this loop does.
+        std::thread::yield_now();
+    }
+    Ok(loading.assets)
+}
+
 /// Routes name the map's marks, so this load is built only when the map is there.
 fn routes(path: PathBuf) -> impl Act<Assets> {
     with(

@@ -48,14 +48,14 @@ pub fn parse(arguments: impl IntoIterator<Item: Into<OsString>>) -> Result<Reque
     Ok(Request::Play(options))
 }
 
-fn frame_length(fps: &str) -> Result<Duration, String> {
+pub fn frame_length(fps: &str) -> Result<Duration, String> {
     match fps.parse::<f64>() {
         Ok(rate @ 0.01..=100_000.0) => Ok(Duration::from_secs_f64(rate.recip())),
         _ => Err(format!("--fps takes a number from 0.01 to 100000, not `{fps}`")),
     }
 }
 
-fn skip_time(seconds: &str) -> Result<Duration, String> {
+pub fn skip_time(seconds: &str) -> Result<Duration, String> {
     match seconds.parse::<f64>() {
         // A time too long for a `Duration` is never reached, like any other past the end.
         Ok(time @ 0.0..) => Ok(Duration::try_from_secs_f64(time).unwrap_or(Duration::MAX)),

@@ -10,15 +10,20 @@ use crate::patrol::{Beat, PATROLS, patrol};
 pub struct Play {
     pub game: Game,
     /// Its clock starts with the cutscene, however long the load took.
-    scheduler: Scheduler<Game>,
-    cutscene: TaskId,
+    pub scheduler: Scheduler<Game>,
+    pub cutscene: TaskId,
     skip_at: Option<Duration>,
 }
 
 impl Play {
     pub fn new(assets: &Assets, skip_at: Option<Duration>) -> Self {
+        Self::of(cutscene(assets), assets, skip_at)
+    }
+
+    /// The same with another cutscene, such as one from a script file.
+    pub fn of(cutscene: impl Act<Game>, assets: &Assets, skip_at: Option<Duration>) -> Self {
         let mut scheduler = Scheduler::new();
-        let cutscene = scheduler.spawn(cutscene(assets));
+        let cutscene = scheduler.spawn(cutscene);
         let patrol = patrol();
         for (guard, route) in assets.routes.iter().enumerate() {
             scheduler.spawn_in(PATROLS, patrol.start(Beat::new(guard, route)).named(&route.guard));

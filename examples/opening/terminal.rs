@@ -19,7 +19,7 @@ use crate::options::Options;
 use crate::play::Play;
 
 /// The title and the last frame each stay up at least this long, so that they can be seen.
-const LINGER: Duration = Duration::from_millis(1500);
+pub const LINGER: Duration = Duration::from_millis(1500);
 
 pub fn run(options: &Options) -> Result<(), BoxError> {
     // The screen is dropped, and the terminal restored, before anything is printed.
@@ -53,14 +53,14 @@ fn show(options: &Options, mut screen: Screen) -> Result<Option<Game>, BoxError>
     Ok(play.is_over().then_some(play.game))
 }
 
-enum Next {
+pub enum Next {
     Tick(Duration),
     Skip,
     Quit,
 }
 
 /// The terminal in raw mode. Dropping it restores the terminal.
-struct Screen {
+pub struct Screen {
     frame: Duration,
     last_tick: Instant,
     shown: Vec<Row>,
@@ -68,7 +68,7 @@ struct Screen {
 }
 
 impl Screen {
-    fn open(frame: Duration) -> io::Result<Self> {
+    pub fn open(frame: Duration) -> io::Result<Self> {
         let screen = Self { frame, last_tick: Instant::now(), shown: Vec::new(), is_told_to_stop: Arc::default() };
         for signal in [SIGINT, SIGTERM] {
             signal_hook::flag::register(signal, screen.is_told_to_stop.clone())?;
@@ -85,7 +85,7 @@ impl Screen {
     }
 
     /// Draws, and then waits for a key or for the next frame.
-    fn frame(&mut self, draw: impl Fn(Size) -> Vec<Row>) -> io::Result<Next> {
+    pub fn frame(&mut self, draw: impl Fn(Size) -> Vec<Row>) -> io::Result<Next> {
         loop {
             let (columns, rows) = terminal::size()?;
             self.paint(draw(Size { columns: columns.into(), rows: rows.into() }))?;
