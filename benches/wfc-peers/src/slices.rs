@@ -3,6 +3,9 @@
 //! A tick also lasts as long as the system keeps the thread off its core. So each map is made several times,
 //! and the target is on the median of each run's longest tick. The longest tick of all is shown too, and
 //! the longest piece of work between two looks at the budget, which is all the overrun that the solver causes.
+//!
+//! The last tick frees the solver. Only a process's first run hands its pages back to the system, as a game's
+//! would, so that column shows the longest and not the median.
 
 use std::path::Path;
 use std::time::Instant;
@@ -61,7 +64,7 @@ pub fn measure(folder: &Path, targets: &mut Targets) -> Result<()> {
         "Workload",
         "Ticks",
         "First ms",
-        "Last ms",
+        "Longest last ms",
         "A run's longest ms",
         "Longest of all ms",
         "Over 2.2 ms",
@@ -77,7 +80,7 @@ pub fn measure(folder: &Path, targets: &mut Targets) -> Result<()> {
             "| {workload} | {} | {:.2} | {:.2} | {:.2}, {} | {:.2} | {} of {} | {:.0} |",
             typical(|run| run.len() as f64),
             typical(|run| run[0]),
-            typical(|run| run[run.len() - 1]),
+            runs.iter().map(|run| run[run.len() - 1]).fold(0.0, f64::max),
             typical(longest),
             targets.judge(typical(longest) <= TARGET_MS),
             longest(&all),
