@@ -49,6 +49,26 @@ fn lines_that_may_not_cross_finish_and_most_of_the_map_keeps_its_weights() {
     }
 }
 
+/// The bans make the set-up as long as a large map's.
+#[test]
+fn a_long_set_up_is_not_taken_for_a_stall() {
+    let solve = |bans| {
+        let mut problem = square_problem(&bridged_loops(), 32, Wrap::ALL);
+        (0..bans).for_each(|_| problem.ban(CellId(0), TileId(0)).unwrap());
+        problem.solve(4).unwrap()
+    };
+    let (short, long) = (solve(1), solve(1_000_000));
+    assert!(long.effort().repairs > 0 && long.effort().restarts == 0, "{:?}", long.effort());
+    assert_eq!(short.tiles(), long.tiles());
+}
+
+#[test]
+fn a_sweep_does_not_remember_the_whole_map() {
+    let mut solver = Solver::new(&square_problem(&loops(), 200, Wrap::NONE), 1);
+    let used = allocation_counter::measure(|| assert!(solver.advance(u64::MAX).unwrap().is_some()));
+    assert!(solver.effort().restarts == 1 && used.bytes_total < 16 * 200 * 200, "{used:?} {:?}", solver.effort());
+}
+
 fn all_dominoes(side: u32) -> Problem<Square> {
     let tiles = dominoes();
     let mut problem = square_problem(&tiles, side, Wrap::ALL);

@@ -12,6 +12,9 @@ use crate::{CellId, Direction, TileId, bits};
 const PATIENCE: u64 = 8;
 /// How many cells can be suspects at once. Each pick looks through them.
 const MAX_SUSPECTS: usize = 64;
+/// A search in full that is this many picks deep goes on by repairs. It would run out of patience long before
+/// it got back, and its way back would outgrow the rest of the solver.
+const MAX_DEPTH: usize = 4096;
 
 #[derive(Clone, Copy)]
 pub(super) struct Pick {
@@ -86,12 +89,16 @@ impl<D: Direction> Search<D> {
 
         let urgent = self.wave.marks[first.index()].order != Order::Usual;
         let history = &mut self.history;
-        let moves_on = if history.is_searching_in_full() { !urgent } else { !history.picks.is_empty() };
+        let moves_on = if history.is_searching_in_full() {
+            !urgent || history.picks.len() == MAX_DEPTH
+        } else {
+            !history.picks.is_empty()
+        };
         if moves_on {
             history.forget();
             if !urgent {
                 history.searches = 0;
-                self.attempt.move_on(self.effort.steps);
+                self.attempt.move_on();
             }
             self.wave.forget_losses(true);
         } else if !self.wave.is_settled() {
@@ -104,6 +111,7 @@ impl<D: Direction> Search<D> {
         self.history.picks.push(Pick { cell, tile, losses: self.wave.loss_count() });
         self.history.ruling_out = false;
         self.effort.picks += 1;
+        self.attempt.note_pick(self.effort.steps);
         self.impose(width, cell, tile, true).map_or_else(|clash| self.recover(clash), |()| Phase::Propagate)
     }
 

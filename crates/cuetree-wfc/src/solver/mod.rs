@@ -19,6 +19,7 @@ mod propagate;
 mod repair;
 mod restart;
 mod search;
+mod trail;
 mod wave;
 
 use std::fmt;

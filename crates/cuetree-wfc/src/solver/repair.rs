@@ -65,7 +65,7 @@ impl<D: Direction> Search<D> {
         let cells = self.problem.grid.cell_count();
         self.patch.band = 0..cells;
         self.patch.lean = lean_around(*marks);
-        self.patch.restart = has_stalled.then(|| self.attempt.restart(self.effort.steps));
+        self.patch.restart = has_stalled.then(|| self.attempt.restart());
         if has_stalled {
             self.history.searches = 0;
             self.effort.restarts += 1;

@@ -21,27 +21,31 @@ const MAX_LEAN: u8 = 8;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Attempt {
-    /// The step at which it began.
-    began: u64,
+    /// The step of its first pick. The passes before that take as long as the map is large, and are no stall.
+    began: Option<u64>,
     /// The restarts of the part of the grid that is being solved.
     restarts: u32,
 }
 
 impl Attempt {
+    pub(super) fn note_pick(&mut self, steps: u64) {
+        self.began.get_or_insert(steps);
+    }
+
     pub(super) fn has_stalled(self, steps: u64, decided: usize) -> bool {
-        (steps - self.began) >> self.restarts > GRACE + STEPS_PER_CELL * decided as u64
+        self.began.is_some_and(|began| (steps - began) >> self.restarts > GRACE + STEPS_PER_CELL * decided as u64)
     }
 
     /// Begins the next attempt, and returns its order.
-    pub(super) fn restart(&mut self, steps: u64) -> Order {
-        *self = Self { began: steps, restarts: self.restarts + 1 };
+    pub(super) fn restart(&mut self) -> Order {
+        *self = Self { began: None, restarts: self.restarts + 1 };
         if self.restarts % 2 == 1 { Order::Swept } else { Order::Urgent }
     }
 
     /// The part that needed restarts is solved, and the next one is judged afresh.
-    pub(super) fn move_on(&mut self, steps: u64) {
+    pub(super) fn move_on(&mut self) {
         if self.restarts > 0 {
-            *self = Self { began: steps, restarts: 0 };
+            *self = Self::default();
         }
     }
 }

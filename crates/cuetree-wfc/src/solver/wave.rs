@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::agenda::Order;
+use super::trail::Trail;
 use crate::CellId;
 
 /// How many words a set of tiles takes. The solver is compiled once for each answer, because with a
@@ -62,9 +63,8 @@ pub(super) struct Wave {
     queue: VecDeque<CellId>,
     /// Whether the wave has been at rest since it was last widened. Only then is there a state to go back to.
     settled: bool,
-    /// Each loss since then, and the set that the cell had before it.
-    losses: Vec<CellId>,
-    former_sets: Vec<u64>,
+    /// Each loss since then.
+    trail: Trail,
 }
 
 impl Wave {
@@ -74,8 +74,7 @@ impl Wave {
             marks: Vec::with_capacity(cells),
             queue: VecDeque::with_capacity(cells),
             settled: false,
-            losses: Vec::with_capacity(cells),
-            former_sets: Vec::with_capacity(cells * words),
+            trail: Trail::new(cells, words),
         }
     }
 
@@ -117,8 +116,7 @@ impl Wave {
             return Err(Contradiction(cell));
         }
         if self.settled {
-            self.losses.push(cell);
-            self.former_sets.extend_from_slice(set);
+            self.trail.push(cell, set);
         }
         set.iter_mut().zip(allowed).for_each(|(has, may)| *has &= may);
         self.enqueue(cell);
@@ -131,22 +129,17 @@ impl Wave {
 
     /// Gives up the way back. Says whether the wave is now at rest, and so can be gone back to.
     pub(super) fn forget_losses(&mut self, at_rest: bool) {
-        self.losses.clear();
-        self.former_sets.clear();
+        self.trail.clear();
         self.settled = at_rest;
     }
 
     pub(super) fn loss_count(&self) -> usize {
-        self.losses.len()
+        self.trail.len()
     }
 
     /// Takes back the last loss, unless only `keep` are left.
     #[inline(always)]
     pub(super) fn undo_loss(&mut self, width: impl Width, keep: usize) -> Option<CellId> {
-        let last = self.losses.len().checked_sub(1).filter(|&last| last >= keep)?;
-        let cell = self.losses.pop()?;
-        width.of_mut(&mut self.sets, cell.index()).copy_from_slice(width.of(&self.former_sets, last));
-        self.former_sets.truncate(last * width.words());
-        Some(cell)
+        if self.trail.len() > keep { self.trail.undo(width, &mut self.sets) } else { None }
     }
 }
