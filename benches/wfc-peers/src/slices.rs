@@ -1,8 +1,8 @@
 //! How far the act overruns its budget.
 //!
 //! A tick also lasts as long as the system keeps the thread off its core. So each map is made several times,
-//! and the target is on the median of each run's longest tick. The longest tick of all is shown too, and
-//! the longest piece of work between two looks at the budget, which is all the overrun that the solver causes.
+//! and the target is on the median of each run's longest tick. It is also on the longest piece of work between
+//! two looks at the budget in any run, which is all the overrun that the solver causes.
 //!
 //! The last tick frees the solver. Only a process's first run hands its pages back to the system, as a game's
 //! would, so that column shows the longest and not the median.
@@ -38,11 +38,11 @@ fn ticks(workload: &Workload, seed: u64) -> Result<Vec<f64>> {
     Ok(lengths)
 }
 
-/// In microseconds. A seed does the same pieces each time, so the least of three timings of each is undisturbed.
-fn longest_piece(workload: &Workload) -> Result<f64> {
+/// In microseconds. A seed does the same pieces each time, so the lesser of two timings of each is undisturbed.
+fn longest_piece(workload: &Workload, seed: u64) -> Result<f64> {
     let (problem, mut least) = (workload.problem()?, Vec::new());
-    for _ in 0..3 {
-        let mut solver = Solver::new(&problem, 0);
+    for _ in 0..2 {
+        let mut solver = Solver::new(&problem, seed);
         for piece in 0.. {
             let began = Instant::now();
             let map = solver.advance(STEPS_PER_PIECE)?;
@@ -76,8 +76,9 @@ pub fn measure(folder: &Path, targets: &mut Targets) -> Result<()> {
         let typical = |figure: fn(&[f64]) -> f64| median(runs.iter().map(|run| figure(run)).collect());
         let longest = |ticks: &[f64]| ticks.iter().copied().fold(0.0, f64::max);
         let all = runs.concat();
+        let piece = longest(&(0..RUNS).map(|seed| longest_piece(&workload, seed)).collect::<Result<Vec<_>>>()?);
         println!(
-            "| {workload} | {} | {:.2} | {:.2} | {:.2}, {} | {:.2} | {} of {} | {:.0} |",
+            "| {workload} | {} | {:.2} | {:.2} | {:.2}, {} | {:.2} | {} of {} | {piece:.0}, {} |",
             typical(|run| run.len() as f64),
             typical(|run| run[0]),
             runs.iter().map(|run| run[run.len() - 1]).fold(0.0, f64::max),
@@ -86,7 +87,7 @@ pub fn measure(folder: &Path, targets: &mut Targets) -> Result<()> {
             longest(&all),
             all.iter().filter(|&&tick| tick > TARGET_MS).count(),
             all.len(),
-            longest_piece(&workload)?,
+            targets.judge(BUDGET.as_secs_f64() * 1e3 + piece / 1e3 <= TARGET_MS),
         );
     }
     Ok(())
