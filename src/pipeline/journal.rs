@@ -26,14 +26,20 @@ pub(crate) enum Setback {
 }
 
 impl Setback {
-    /// Boxed, so that the usual answer fits a register.
-    #[inline]
+    /// Boxed, so that the usual answer fits a register. Left as a call, this doubles an empty node's
+    /// cost (row 13).
+    #[inline(always)]
     pub(super) fn of(step: NodeStep) -> Option<Box<Self>> {
         match step {
             NodeStep::Done => None,
-            NodeStep::Failed(error) => Some(Box::new(Self::Failed(error))),
-            NodeStep::Suspended(wait) => Some(Box::new(Self::Suspended(wait))),
+            NodeStep::Failed(error) => Some(Self::Failed(error).boxed()),
+            NodeStep::Suspended(wait) => Some(Self::Suspended(wait).boxed()),
         }
+    }
+
+    #[cold]
+    fn boxed(self) -> Box<Self> {
+        Box::new(self)
     }
 }
 

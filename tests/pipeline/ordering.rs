@@ -151,3 +151,16 @@ fn a_declared_path_outranks_declaration_order_and_nothing_else_does() {
     builder.add("early", |_: &mut u8, _: &mut u16| ());
     assert_eq!(on::<()>(1, builder).plan().order(), ["rival of early", "early", "late", "rival of late"]);
 }
+
+/// Walking the chain back to `settings` from every node would take many minutes.
+#[test]
+fn a_long_chain_that_reads_one_early_value_is_planned() {
+    const LINKS: u32 = 50_000;
+    let mut builder = Pipeline::builder();
+    builder.insert(0_u8).insert(0_u32);
+    builder.add("settings", |step: &mut u8| *step = 1);
+    (0..LINKS).for_each(|link| _ = builder.add(link.to_string(), |step: &u8, sum: &mut u32| *sum += u32::from(*step)));
+    let mut pipeline = on(2, builder);
+    pipeline.run(&(), DT).unwrap();
+    assert_eq!((pipeline.plan().edges().len(), pipeline.get()), (LINKS as usize, Some(&LINKS)));
+}
