@@ -9,6 +9,7 @@ mod graph;
 mod machines;
 pub mod pipeline;
 mod script;
+mod script_files;
 mod sleepers;
 mod tweens;
 mod wake;
@@ -35,6 +36,7 @@ pub const ROWS: &[(usize, Cases)] = &[
     (13, pipeline::narrow),
     (14, pipeline::loaded),
     (15, pipeline::paced),
+    (17, script_files::cases),
 ];
 
 /// Task counts: one that fits in the cache and one that does not.

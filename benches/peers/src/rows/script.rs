@@ -44,7 +44,7 @@ pub fn contender<R: Script>(tasks: u32) -> Contender {
 
 /// One frame of a count. Returns whether it was the last.
 #[inline]
-fn count_down(world: &mut World, slot: u32, left: &mut u32) -> bool {
+pub fn count_down(world: &mut World, slot: u32, left: &mut u32) -> bool {
     world.add(slot, 1);
     *left -= 1;
     *left == 0
