@@ -6,7 +6,7 @@ use cuetree::Named;
 use cuetree::prelude::*;
 
 use crate::error::{ErrorKind, Problem, ScriptError};
-use crate::node::{Leaf, Located, Node};
+use crate::node::{Leaf, Located, Node, Root};
 use crate::tree::{Block, Clause, File, Head, Kind, Step, Test, Word};
 use crate::vocabulary::{Signal, Vocabulary};
 
@@ -14,9 +14,9 @@ use crate::vocabulary::{Signal, Vocabulary};
 pub(crate) fn script<V: Vocabulary>(
     files: &[File<V>],
     vocabulary: &V,
-) -> Result<Named<V::World, Node<V>>, ScriptError> {
+) -> Result<Named<V::World, Root<V>>, ScriptError> {
     let mut builder = Builder { files, file: &files[0], vocabulary, refusal: None };
-    let act = builder.block(Word::START, &files[0].body).named(&files[0].source.name);
+    let act = builder.file();
     builder.refusal.map_or(Ok(act), Err)
 }
 
@@ -31,10 +31,16 @@ struct Builder<'a, V: Vocabulary> {
 impl<V: Vocabulary> Builder<'_, V> {
     #[inline(always)]
     fn step(&mut self, step: &Step<V>) -> Node<V> {
-        match &step.kind {
-            Kind::Block(block) => self.block(step.word, block),
-            _ => Node::Leaf(self.leaf(step)),
+        if let Kind::Block(block) = &step.kind
+            && let ([first, second], []) = (&*block.steps, &*block.clauses)
+        {
+            match block.head {
+                Head::Para => return Node::Para(para((self.leaf(first), self.leaf(second)))),
+                Head::Race => return Node::Race(race((self.leaf(first), self.leaf(second)))),
+                _ => {}
+            }
         }
+        Node::Leaf(self.leaf(step))
     }
 
     #[inline(always)]
@@ -42,44 +48,55 @@ impl<V: Vocabulary> Builder<'_, V> {
         match &step.kind {
             Kind::Verb(verb) => match self.vocabulary.act(verb) {
                 Ok(act) => Leaf::Verb(Located::new(act, step.word)),
-                Err(error) => self.refuse(step.word, &error).into_leaf(),
+                Err(error) => Leaf::Boxed(self.refuse(step.word, error)),
             },
             Kind::Wait(time) => Leaf::Wait(wait(*time)),
             Kind::WaitTicks(count) => Leaf::WaitTicks(wait_ticks(*count)),
-            _ => self.other(step).into_leaf(),
+            _ => Leaf::Boxed(self.boxed(step)),
         }
     }
 
     #[inline(never)]
-    fn other(&mut self, step @ &Step { word, .. }: &Step<V>) -> Node<V> {
+    fn boxed(&mut self, step @ &Step { word, .. }: &Step<V>) -> BoxAct<V::World> {
         match &step.kind {
-            Kind::Verb(_) | Kind::Wait(_) | Kind::WaitTicks(_) | Kind::Block(_) => self.step(step),
-            Kind::WaitUntil(test) => Node::of(until(self.test(test))),
-            Kind::Signal(name) => Node::of(emit(Signal(name.clone()))),
+            Kind::Verb(_) | Kind::Wait(_) | Kind::WaitTicks(_) => self.leaf(step).boxed(),
+            Kind::WaitUntil(test) => until(self.test(test)).boxed(),
+            Kind::Signal(name) => emit(Signal(name.clone())).boxed(),
             Kind::WaitSignal(name) => {
                 let name = name.clone();
-                Node::of(wait_event_if(move |signal: &Signal| signal.0 == name))
+                wait_event_if(move |signal: &Signal| signal.0 == name).boxed()
             }
             Kind::Fail(message) => {
                 let message = message.clone();
-                Node::of(Located::new(try_call(move |_: &mut V::World| Err(message.to_string())), word))
+                Located::new(try_call(move |_: &mut V::World| Err(message.to_string())), word).boxed()
             }
             Kind::Call(call) => {
                 let called = &self.files[self.file.calls[*call].file];
                 let caller = std::mem::replace(&mut self.file, called);
-                let act = self.block(word, &called.body);
+                let act = self.file();
                 self.file = caller;
-                Node::of(act.named(&called.source.name))
+                act.boxed()
             }
+            Kind::Block(block) => self.block(word, block),
         }
     }
 
+    #[inline(always)]
+    fn file(&mut self) -> Named<V::World, Root<V>> {
+        let File { body, source, .. } = self.file;
+        let act = match *body.clauses {
+            [] => Root::Plain(self.in_turn(&body.steps)),
+            _ => Root::WithClauses(self.block(Word::START, body)),
+        };
+        act.named(&source.name)
+    }
+
     #[cold]
-    fn refuse(&mut self, word: Word, error: &BoxError) -> Node<V> {
+    fn refuse(&mut self, word: Word, error: BoxError) -> BoxAct<V::World> {
         self.refusal.get_or_insert_with(|| {
             Problem::new(ErrorKind::Vocabulary, word.span(), error.to_string()).within(&self.file.source)
         });
-        Node::of(nothing())
+        nothing().boxed()
     }
 
     fn test(&self, test: &Arc<Test<V>>) -> impl Fn(&V::World) -> bool + Clone + use<V> {
@@ -88,80 +105,89 @@ impl<V: Vocabulary> Builder<'_, V> {
     }
 
     fn each(&mut self, steps: &[Step<V>]) -> Vec<Node<V>> {
-        steps.iter().map(|step| self.step(step)).collect()
+        steps
+            .iter()
+            .map(
+                #[inline(always)]
+                |step| self.step(step),
+            )
+            .collect()
     }
 
-    fn in_turn(&mut self, steps: &[Step<V>]) -> Node<V> {
-        Node::Seq(seq(self.each(steps)))
+    #[inline]
+    fn in_turn(&mut self, steps: &[Step<V>]) -> Seq<Vec<Node<V>>> {
+        seq(self.each(steps))
     }
 
-    fn block(&mut self, word: Word, block: &Block<V>) -> Node<V> {
+    fn block(&mut self, word: Word, block: &Block<V>) -> BoxAct<V::World> {
         let act = self.body(word, block);
         let act = block.clauses.iter().fold(act, |act, (word, clause)| self.clause(act, *word, clause));
         match &block.head {
-            Head::Step(name) | Head::Checkpoint(name) => Node::of(act.named(name)),
+            Head::Step(name) | Head::Checkpoint(name) => act.named(name).boxed(),
             _ => act,
         }
     }
 
-    fn body(&mut self, word: Word, Block { head, steps, .. }: &Block<V>) -> Node<V> {
+    fn body(&mut self, word: Word, Block { head, steps, .. }: &Block<V>) -> BoxAct<V::World> {
         match head {
             // The block around an `At` or an `On` sees to its time or its trigger.
-            Head::Seq | Head::At(_) | Head::On(_) | Head::Step(_) | Head::Checkpoint(_) => self.in_turn(steps),
-            Head::Para if let [first, second] = &**steps => Node::Para(para((self.leaf(first), self.leaf(second)))),
-            Head::Race if let [first, second] = &**steps => Node::Race(race((self.leaf(first), self.leaf(second)))),
-            Head::Para => Node::of(para(self.each(steps))),
-            Head::Race => Node::of(race(self.each(steps))),
-            Head::Stagger(gap) => Node::of(stagger(*gap, self.each(steps))),
-            Head::Timeline => Node::of(steps.iter().fold(timeline(), |timeline, step| match step.head() {
-                Some(Head::At(time)) => timeline.at(*time, self.step(step)),
-                _ => unreachable!("the reader lets only `At` into a `Timeline`"),
-            })),
+            Head::Seq | Head::At(_) | Head::On(_) | Head::Step(_) | Head::Checkpoint(_) => self.in_turn(steps).boxed(),
+            Head::Para => para(self.each(steps)).boxed(),
+            Head::Race => race(self.each(steps)).boxed(),
+            Head::Stagger(gap) => stagger(*gap, self.each(steps)).boxed(),
+            Head::Timeline => steps
+                .iter()
+                .fold(timeline(), |timeline, step| match step.head() {
+                    Some(Head::At(time)) => timeline.at(*time, self.boxed(step)),
+                    _ => unreachable!("the reader lets only `At` into a `Timeline`"),
+                })
+                .boxed(),
             Head::Select => {
                 let arm = |step: &Step<V>| match step.head() {
-                    Some(Head::On(trigger)) => (self.step(trigger), self.step(step)),
+                    Some(Head::On(trigger)) => (self.leaf(trigger), self.boxed(step)),
                     _ => unreachable!("the reader lets only `On` into a `Select`"),
                 };
-                Node::of(select(steps.iter().map(arm).collect::<Vec<_>>()))
+                select(steps.iter().map(arm).collect::<Vec<_>>()).boxed()
             }
-            Head::Repeat(count) => Node::of(repeat(*count, self.in_turn(steps))),
-            Head::Forever => Node::of(forever(self.in_turn(steps))),
-            Head::While(test) => Node::of(repeat_while(self.test(test), self.in_turn(steps))),
-            Head::Retry(attempts, delay) => Node::of(retry(*attempts, *delay, self.in_turn(steps))),
+            Head::Repeat(count) => repeat(*count, self.in_turn(steps)).boxed(),
+            Head::Forever => forever(self.in_turn(steps)).boxed(),
+            Head::While(test) => repeat_while(self.test(test), self.in_turn(steps)).boxed(),
+            Head::Retry(attempts, delay) => retry(*attempts, *delay, self.in_turn(steps)).boxed(),
             Head::If(test, otherwise) => {
                 let then = self.in_turn(steps);
                 let otherwise = match otherwise {
                     Some(block) => self.block(word, block),
-                    None => self.in_turn(&[]),
+                    None => self.in_turn(&[]).boxed(),
                 };
-                Node::of(if_else(self.test(test), then, otherwise))
+                if_else(self.test(test), then, otherwise).boxed()
             }
-            Head::Guard(test) => Node::of(self.in_turn(steps).guard(self.test(test))),
-            Head::Timeout(limit) => Node::of(Located::new(self.in_turn(steps).timeout(*limit), word)),
-            Head::OmitOnSkip => Node::of(self.in_turn(steps).omit_on_skip()),
-            Head::StopSkip => Node::of(self.in_turn(steps).stops_skip()),
-            Head::Exclusive(thing) => Node::of(self.in_turn(steps).exclusive(thing)),
-            Head::TakeOver(thing) => Node::of(self.in_turn(steps).take_over(thing)),
-            Head::Speed(speed) => Node::of(self.in_turn(steps).at_speed(*speed)),
+            Head::Guard(test) => self.in_turn(steps).guard(self.test(test)).boxed(),
+            Head::Timeout(limit) => Located::new(self.in_turn(steps).timeout(*limit), word).boxed(),
+            Head::OmitOnSkip => self.in_turn(steps).omit_on_skip().boxed(),
+            Head::StopSkip => self.in_turn(steps).stops_skip().boxed(),
+            Head::Exclusive(thing) => self.in_turn(steps).exclusive(thing).boxed(),
+            Head::TakeOver(thing) => self.in_turn(steps).take_over(thing).boxed(),
+            Head::Speed(speed) => self.in_turn(steps).at_speed(*speed).boxed(),
         }
     }
 
-    fn clause(&mut self, act: Node<V>, word: Word, clause: &Clause<V>) -> Node<V> {
+    fn clause(&mut self, act: BoxAct<V::World>, word: Word, clause: &Clause<V>) -> BoxAct<V::World> {
         match clause {
             Clause::OnFail(block) => {
                 let fallback = self.block(word, block);
-                Node::of(act.or_else(move |_| fallback))
+                act.or_else(move |_| fallback).boxed()
             }
-            Clause::OnSkip(block) => Node::of(act.on_skip(self.block(word, block))),
-            Clause::Meanwhile(block) => Node::of(act.with_background(self.block(word, block))),
-            Clause::Interrupt(trigger, block) => Node::of(act.interrupt(self.step(trigger), self.block(word, block))),
+            Clause::OnSkip(block) => act.on_skip(self.block(word, block)).boxed(),
+            Clause::Meanwhile(block) => act.with_background(self.block(word, block)).boxed(),
+            Clause::Interrupt(trigger, block) => act.interrupt(self.leaf(trigger), self.block(word, block)).boxed(),
             Clause::Finally(cleanups) => {
                 let (cleanups, vocabulary) = (cleanups.clone(), self.vocabulary.clone());
-                Node::of(act.finally(move |world, _| {
+                act.finally(move |world, _| {
                     cleanups.iter().for_each(|cleanup| vocabulary.clean_up(cleanup, world));
-                }))
+                })
+                .boxed()
             }
-            Clause::Weight(weight) => Node::of(act.weight(*weight)),
+            Clause::Weight(weight) => act.weight(*weight).boxed(),
         }
     }
 }

@@ -1,4 +1,5 @@
-//! One type for every act of a script, so that the commonest need no box.
+//! The types of a script's acts. The commonest need no box, and no type holds itself, so that running
+//! a list of them is one function.
 
 use cuetree::{Act, BoxAct, Cx, Para, Progress, Race, Seq, Step, Wait, WaitTicks, Walk};
 
@@ -7,7 +8,7 @@ use crate::vocabulary::Vocabulary;
 
 /// Declares the enum, which only forwards to the act that it holds.
 macro_rules! one_of {
-    (#[$inline:meta] $name:ident { $($variant:ident($act:ty),)* }) => {
+    ($name:ident { $($variant:ident($act:ty),)* }) => {
         pub(crate) enum $name<V: Vocabulary> {
             $($variant($act),)*
         }
@@ -29,7 +30,7 @@ macro_rules! one_of {
         }
 
         impl<V: Vocabulary> Act<V::World> for $name<V> {
-            #[$inline]
+            #[inline(always)]
             fn run(&mut self, world: &mut V::World, cx: &mut Cx<'_, V::World>) -> Step {
                 match self {
                     $(Self::$variant(act) => act.run(world, cx),)*
@@ -51,7 +52,7 @@ macro_rules! one_of {
     };
 }
 
-one_of!(#[inline(always)] Leaf {
+one_of!(Leaf {
     Verb(Located<V::Act>),
     Wait(Wait),
     WaitTicks(WaitTicks),
@@ -59,26 +60,16 @@ one_of!(#[inline(always)] Leaf {
 });
 
 // A fork of two is the commonest kind. As a tuple it needs no allocation, and its loop is unrolled.
-one_of!(#[inline] Node {
+one_of!(Node {
     Leaf(Leaf<V>),
-    Seq(Seq<Vec<Self>>),
     Para(Para<(Leaf<V>, Leaf<V>)>),
     Race(Race<(Leaf<V>, Leaf<V>)>),
 });
 
-impl<V: Vocabulary> Node<V> {
-    pub(crate) fn of(act: impl Act<V::World>) -> Self {
-        Self::Leaf(Leaf::Boxed(BoxAct::new(act)))
-    }
-
-    #[inline]
-    pub(crate) fn into_leaf(self) -> Leaf<V> {
-        match self {
-            Self::Leaf(leaf) => leaf,
-            node => Leaf::Boxed(BoxAct::new(node)),
-        }
-    }
-}
+one_of!(Root {
+    Plain(Seq<Vec<Node<V>>>),
+    WithClauses(BoxAct<V::World>),
+});
 
 /// Adds a step's word and line to the path of its failure. It is not a name, so a save does not
 /// depend on lines.
