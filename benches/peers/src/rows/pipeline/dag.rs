@@ -27,7 +27,8 @@ impl Dag {
 
     pub fn wavefront() -> Self {
         const SIDE: usize = 32;
-        let after = |node: usize| node.checked_sub(SIDE).into_iter().chain((node % SIDE > 0).then(|| node - 1));
+        let left = |node: usize| (!node.is_multiple_of(SIDE)).then(|| node - 1);
+        let after = |node: usize| node.checked_sub(SIDE).into_iter().chain(left(node));
         Self::of_empty_nodes("32x32 wavefront", (0..SIDE * SIDE).map(|node| after(node).collect()).collect())
     }
 
