@@ -1,0 +1,29 @@
+//! Running an act on one of Bevy's resources.
+
+use bevy_ecs::component::Mutable;
+use bevy_ecs::prelude::*;
+use cuetree::{Act, ActExt};
+
+/// Runs an act whose world is the resource `R`, such as one that was written without Bevy.
+///
+/// The resource is looked up, and marked as changed, once for each call into the act and not by each leaf.
+///
+/// ```
+/// use bevy::prelude::*;
+/// use cuetree_bevy::prelude::*;
+///
+/// #[derive(Resource)]
+/// struct Purse(u32);
+///
+/// fn wages() -> impl Act<World> {
+///     on_resource(forever(seq((wait(Duration::from_secs(60)), call(|purse: &mut Purse| purse.0 += 5)))))
+/// }
+/// ```
+///
+/// # Panics
+///
+/// The act does if the resource is missing when it is called or cancelled.
+#[inline]
+pub fn on_resource<R: Resource<Mutability = Mutable>>(act: impl Act<R>) -> impl Act<World> {
+    act.on_part(|world: &mut World| world.resource_mut::<R>().into_inner())
+}

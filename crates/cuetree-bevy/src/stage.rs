@@ -1,0 +1,95 @@
+//! Where the scheduler lives, and the two ways to reach it.
+//!
+//! While the scheduler runs acts it is borrowed, and whatever those acts set off (systems, observers,
+//! hooks) reaches it through its remote. At any other time it is used directly.
+
+use std::cell::{Ref, RefCell};
+use std::rc::Rc;
+
+use bevy_ecs::prelude::*;
+use cuetree::{Reader, Remote, Scheduler, SkipReport, TickError};
+
+use crate::error;
+
+/// A Bevy message that says how far a skip came. One that has to wait reports again when it goes on.
+#[derive(Message, Clone, Debug, PartialEq, Eq)]
+pub struct SkipReported(pub SkipReport);
+
+/// Shared, so that it stays in the world while it runs acts on that world, and through their panics.
+#[derive(Clone)]
+pub(crate) struct Stage(Rc<Parts>);
+
+struct Parts {
+    scheduler: RefCell<Scheduler<World>>,
+    remote: Remote<World>,
+    skips: Reader<SkipReport>,
+}
+
+/// Makes a call that the scheduler and its remote both have, on whichever is free.
+macro_rules! ask {
+    ($stage:expr, $method:ident($($argument:expr),*)) => {
+        match $stage.free_scheduler() {
+            Ok(mut scheduler) => scheduler.$method($($argument),*),
+            Err(remote) => remote.$method($($argument),*),
+        }
+    };
+}
+pub(crate) use ask;
+
+impl Stage {
+    pub(crate) fn new() -> Self {
+        let mut scheduler = Scheduler::new();
+        let (remote, skips) = (scheduler.remote(), scheduler.reader());
+        Self(Rc::new(Parts { scheduler: RefCell::new(scheduler), remote, skips }))
+    }
+
+    #[inline]
+    pub(crate) fn of(world: &World) -> Result<&Self> {
+        world.get_non_send().ok_or_else(|| "tasks need `app.add_plugins(CuetreePlugin::default())`".into())
+    }
+
+    /// The scheduler, or its remote if it is running acts.
+    #[inline]
+    pub(crate) fn free_scheduler(&self) -> Result<std::cell::RefMut<'_, Scheduler<World>>, &Remote<World>> {
+        self.0.scheduler.try_borrow_mut().map_err(|_| &self.0.remote)
+    }
+
+    pub(crate) fn view(&self) -> Option<Ref<'_, Scheduler<World>>> {
+        self.0.scheduler.try_borrow().ok()
+    }
+
+    /// Does something that runs acts, and tells Bevy what came of it. Within an act, calls `nested`.
+    pub(crate) fn drive(
+        world: &mut World,
+        run: impl FnOnce(&mut Scheduler<World>, &mut World) -> Result<(), TickError>,
+        nested: impl FnOnce(&Remote<World>),
+    ) -> Result {
+        let stage = Self::of(world)?.clone();
+        let result = match stage.free_scheduler() {
+            Ok(mut scheduler) => {
+                let result = run(&mut scheduler, world);
+                for report in scheduler.read(&stage.0.skips) {
+                    world.write_message(SkipReported(report.clone()));
+                }
+                result
+            }
+            Err(remote) => {
+                nested(remote);
+                return Ok(());
+            }
+        };
+        world.flush();
+        if let Err(failed) = result {
+            error::report(&failed, world);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn cancel(world: &mut World, target: cuetree::Target) -> Result {
+        let cancel = |scheduler: &mut Scheduler<World>, world: &mut World| {
+            scheduler.cancel(target, world);
+            Ok(())
+        };
+        Self::drive(world, cancel, |remote| remote.cancel(target))
+    }
+}

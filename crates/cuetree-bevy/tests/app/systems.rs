@@ -1,0 +1,94 @@
+//! Systems as acts.
+
+use crate::*;
+
+#[derive(Component)]
+struct Guard;
+
+#[test]
+fn a_systems_commands_are_applied_before_the_next_step() {
+    let mut game = Game::new();
+    let count = |guards: Query<&Guard>, mut log: ResMut<Log>| log.0.push(guards.count().to_string());
+    game.start(repeat(2, seq((run_system(|mut commands: Commands| _ = commands.spawn(Guard)), run_system(count)))));
+    assert_eq!(game.frames(1).log(), ["1", "2"]);
+}
+
+#[test]
+fn each_act_has_its_own_locals() {
+    fn third_call(mut calls: Local<u32>) -> bool {
+        *calls += 1;
+        *calls == 3
+    }
+    let mut game = Game::new();
+    let round = seq((run_system_until(third_call), note("round")));
+    game.start(repeat(2, round.clone()));
+    game.start(round);
+    assert!(game.frames(2).log().is_empty());
+    assert_eq!(game.frames(1).log(), ["round", "round"]);
+    assert!(game.frames(1).log().is_empty());
+    assert_eq!(game.frames(1).log(), ["round"]);
+}
+
+#[test]
+fn change_detection_works_from_call_to_call() {
+    let mut game = Game::new();
+    game.start(run_system_until(|new: Query<(), Added<Guard>>, mut log: ResMut<Log>| {
+        log.0.push(new.count().to_string());
+        false
+    }));
+    game.frames(1).world().spawn(Guard);
+    assert_eq!(game.frames(2).log(), ["0", "1", "0"]);
+}
+
+#[test]
+fn a_system_that_bevy_would_skip_is_not_a_failure() {
+    let mut game = Game::new();
+    game.start(seq((run_system(|_: Single<&Guard>| {}), run_system_until(|_: Single<&Guard>| true), note("found"))));
+    assert!(game.frames(2).log().is_empty());
+    game.world().spawn(Guard);
+    assert_eq!(game.frames(1).log(), ["found"]);
+}
+
+#[test]
+fn a_systems_error_fails_the_act_and_keeps_its_severity() {
+    #[derive(Resource)]
+    struct Missing;
+    let mut game = Game::new();
+    game.start(run_system(|_: Res<Missing>| {}).or_else(|_| note("handled")));
+    game.start(run_system_until(|| -> Result<bool> { Err(BevyError::warning("no path")) }).named("walk"));
+    assert_eq!(game.frames(1).log(), ["handled"]);
+    let errors = take_errors();
+    assert!(errors[0].to_string().starts_with("walk: no path"));
+    assert_eq!((errors.len(), errors[0].severity()), (1, Severity::Warning));
+}
+
+#[test]
+fn time_follows_the_task_through_speed_and_skips() {
+    fn for_two_seconds(time: Res<Time>, mut since: Local<Option<Duration>>, mut walked: Local<Duration>) -> bool {
+        *walked += time.delta();
+        assert_eq!(time.elapsed() - *since.get_or_insert(time.elapsed() - time.delta()), *walked);
+        *walked >= ms(2000)
+    }
+    let mut game = Game::new();
+    let walk = seq((run_system_until(for_two_seconds), note("arrived")));
+    let fast = game.frames(9).start(walk.clone());
+    game.order(|commands| commands.set_speed(fast, Speed::times(4)));
+    assert!(game.frames(4).log().is_empty());
+    assert_eq!(game.frames(1).log(), ["arrived"]);
+    assert_eq!(game.world().resource::<Time>().delta(), FRAME);
+
+    let skipped = game.start(walk);
+    game.virtual_time().pause();
+    game.frames(1).order(|commands| commands.skip(skipped));
+    assert_eq!(game.log(), ["arrived"]);
+    assert_eq!(game.world().resource::<Time>().elapsed(), ms(1400));
+}
+
+#[test]
+fn systems_take_turns_in_a_bucket() {
+    let mut game = Game::new();
+    game.start(|| {
+        repeat(5, run_system(|mut log: ResMut<Log>| log.0.push(String::new()))).in_bucket(&Bucket::count("work", 2))
+    });
+    assert_eq!([0; 3].map(|_| game.frames(1).log().len()), [2, 2, 1]);
+}
