@@ -2,7 +2,7 @@
 
 use std::error::Error as StdError;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use crate::id::{Name, TaskId};
@@ -36,6 +36,8 @@ struct Report {
     /// Outermost first.
     path: Vec<Name>,
     task: Option<TaskId>,
+    /// A type that someone has found in it, and that a save file would lose.
+    found: OnceLock<&'static str>,
 }
 
 impl Error {
@@ -44,7 +46,7 @@ impl Error {
     pub fn new(cause: impl Into<BoxError>) -> Self {
         match cause.into().downcast::<Report>() {
             Ok(report) => Self(report),
-            Err(cause) => Self(Box::new(Report { cause: cause.into(), path: Vec::new(), task: None })),
+            Err(cause) => Self(Box::new(Report { cause: cause.into(), path: Vec::new(), task: None, found: OnceLock::new() })),
         }
     }
 
@@ -66,7 +68,21 @@ impl Error {
     /// The first error of type `E` among the cause and its sources.
     pub fn downcast_ref<E: StdError + 'static>(&self) -> Option<&E> {
         let cause: &(dyn StdError + 'static) = self.cause();
-        std::iter::successors(Some(cause), |&error| error.source()).find_map(|error| error.downcast_ref())
+        let mut is_kept = true;
+        let found = std::iter::successors(Some(cause), |&error| error.source()).find_map(|error| {
+            is_kept &= error.is::<Fault>();
+            error.downcast_ref()
+        });
+        if found.is_some() && !is_kept {
+            self.0.found.get_or_init(std::any::type_name::<E>);
+        }
+        found
+    }
+
+    /// A type that [`downcast_ref`](Self::downcast_ref) has found, and would not in a saved copy.
+    #[cfg(feature = "serde")]
+    pub(crate) fn found_type(&self) -> Option<&'static str> {
+        self.0.found.get().copied()
     }
 
     /// Adds the name of a step that the failure is leaving to the front of the path.
@@ -126,6 +142,7 @@ impl StdError for Report {
 
 /// A failure that the library itself raised. Find it with [`Error::downcast_ref`].
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Fault {
     /// A `timeout` of this length ran out.
@@ -231,10 +248,12 @@ macro_rules! debug_as_display {
         }
     )*};
 }
+pub(crate) use debug_as_display;
 debug_as_display!(Error, Report, TickError);
 
 /// How an act or a task ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Outcome {
     /// It ran to its end.
     Done,

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use crate::act::{Act, BoxAct, Cx, Fork, Progress, Step, Walk, clone_in_place};
+use crate::act::{Act, BoxAct, Cx, Fork, Progress, Step, Walk, clone_in_place, Persist, Persisted};
 use crate::error::Error;
 use crate::plan::{Edges, Names, NodeId, NodeRef, Outline, Plan, PlanError};
 use crate::store::{IndexSet, WideSet};
@@ -155,6 +155,10 @@ struct Gate {
 clone_in_place!([] Gate { missing, ready, free_places });
 
 impl Gate {
+    fn holds_back(&self, node: usize) -> bool {
+        self.missing[node] > 0 || self.ready.contains(node)
+    }
+
     fn start_ready(&mut self, owed: &mut WideSet) {
         while self.free_places > 0
             && let Some(node) = self.ready.first_from(0)
@@ -184,6 +188,35 @@ struct Running<A: Clone + 'static> {
 }
 clone_in_place!([A: Clone] Running<A> { nodes, gate, shape });
 
+impl<A: Clone> Running<A> {
+    /// Works out the gate from which nodes have ended, because an edit may have changed the edges.
+    fn rebuild_gate(&mut self, held_back: &WideSet, places: usize, place: &mut Persist<'_>) -> Persisted {
+        let (gate, nodes) = (&mut self.gate, 0..self.nodes.len());
+        (gate.ready, gate.free_places) = (WideSet::default(), places);
+        gate.missing.fill(0);
+        for node in nodes.clone().filter(|&node| held_back.contains(node) || self.nodes.is_active(node)) {
+            gate.free_places = gate.free_places.saturating_sub(self.nodes.is_active(node).into());
+            self.shape.dependents.of(node).iter().for_each(|&dependent| gate.missing[dependent as usize] += 1);
+        }
+        for node in nodes {
+            match (held_back.contains(node), gate.missing[node]) {
+                (true, 0) => gate.ready.insert(node),
+                (false, 1..) => {
+                    let name = self.shape.names.label(node);
+                    return place.lose(format!("`{name}` has started, and now depends on a node that is not done"));
+                }
+                _ => {}
+            }
+        }
+        let is_over = held_back.is_empty() && gate.free_places == places;
+        if is_over || (gate.free_places > 0 && !gate.ready.is_empty()) {
+            gate.start_ready(self.nodes.owed());
+            place.starts_over();
+        }
+        Ok(())
+    }
+}
+
 impl<W, A: Act<W>> Act<W> for Running<A> {
     fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
         self.nodes.drive(world, cx, |node, result: Result<(), Error>, owed: &mut _| match result {
@@ -201,9 +234,22 @@ impl<W, A: Act<W>> Act<W> for Running<A> {
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         let node = |node| {
-            let is_held_back = self.gate.missing[node] > 0 || self.gate.ready.contains(node);
+            let is_held_back = self.gate.holds_back(node);
             walk.named(self.shape.names.get(node), |walk| self.nodes.walk_child(node, is_held_back, walk))
         };
         (0..self.nodes.len()).map(node).sum()
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("graph")?;
+        let (count, names) = (self.nodes.len(), &self.shape.names);
+        let places = self.gate.free_places.saturating_add((0..count).filter(|&node| self.nodes.is_active(node)).count());
+        let mut held_back = WideSet::default();
+        (0..count).filter(|&node| self.gate.holds_back(node)).for_each(|node| held_back.insert(node));
+        self.nodes.persist_gated(&mut held_back, place, |acts, node, place| match names.get(node) {
+            "" => acts[node].persist(place),
+            name => place.named(name, |place| acts[node].persist(place)),
+        })?;
+        if place.is_loading() { self.rebuild_gate(&held_back, places, place) } else { Ok(()) }
     }
 }

@@ -10,6 +10,7 @@ use smol_str::SmolStr;
 ///
 /// Ids count up in spawn order and are never reused, so a stale id names nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct TaskId(pub(crate) u64);
 
 impl fmt::Display for TaskId {
@@ -22,6 +23,7 @@ impl fmt::Display for TaskId {
 ///
 /// Names of up to 23 bytes need no allocation.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
 pub struct Name(SmolStr);
 
 impl Name {
@@ -102,7 +104,7 @@ impl fmt::Debug for Name {
 /// # Ok::<(), TickError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Group(&'static str, Option<u64>);
+pub struct Group(pub(crate) &'static str, pub(crate) Option<u64>);
 
 impl Group {
     /// The group with this name.
@@ -118,6 +120,7 @@ impl Group {
 
 /// One task or a whole group. Methods that take it accept a [`TaskId`] or a [`Group`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Target {
     /// This task.
     Task(TaskId),

@@ -40,6 +40,7 @@
 //! | clean up, time out, guard, name, box | the methods of [`ActExt`] |
 //! | spawn, cancel, pause, skip, post | [`Scheduler`]; inside an act, [`Cx`]; from game code, [`Remote`] |
 //! | run a frame's work on many threads | [`Pipeline`] |
+//! | roll back, save and load | [`Scheduler::snapshot`]; with the `serde` feature, the `save` module |
 //! | write a leaf or a combinator | [`Act`], [`Slot`], [`Fork`] |
 
 mod act;
@@ -59,13 +60,15 @@ pub mod pipeline;
 mod plan;
 mod resource;
 mod runtime;
+#[cfg(feature = "serde")]
+pub mod save;
 mod scheduler;
 mod store;
 mod sync;
 mod time;
 mod tween;
 
-pub use act::{Act, Acts, BoxAct, Children, Cx, Fork, IntoStep, Progress, Remote, Slot, Step, Suspension, Walk};
+pub use act::{Act, Acts, BoxAct, Children, Cx, Fork, IntoStep, Persist, Persisted, Progress, Remote, Slot, Step, Stopped, Suspension, Walk};
 pub use adapt::{ActExt, Bucket, Named};
 pub use bus::{Reader, SendError, Sender};
 pub use compose::*;
@@ -79,7 +82,7 @@ pub use pipeline::Pipeline;
 pub use plan::{NodeId, NodeRef, Plan, PlanError};
 pub use resource::{Loading, Resolver, ResourceHandle, ResourceSettled, ResourceState, Settled, SettledClone};
 pub use runtime::{SkipReport, Skipped};
-pub use scheduler::Scheduler;
+pub use scheduler::{SaveError, Scheduler, Snapshot};
 pub use time::Speed;
 pub use tween::{Lerp, Linear, Tween, during, ease, tween};
 
@@ -91,9 +94,9 @@ pub mod prelude {
     pub use crate::{Agent, Chart, ChartError, Host, Machine, future, script, try_future};
 
     pub use crate::{
-        Act, ActExt, BoxAct, BoxError, Bucket, Cx, Error, Fault, Fork, Graph, Group, Loading, Outcome, Para, PlanError,
+        Act, ActExt, BoxAct, BoxError, Bucket, Cx, Error, Fault, Fork, Graph, Group, Loading, Outcome, Para, Persist, Persisted, PlanError,
         Progress, Race, Reader, Remote, Resolver, ResourceHandle, ResourceSettled, ResourceState, Scheduler, Sender,
-        Seq, SkipReport, Skipped, Slot, Speed, Step, TaskId, TickError, Walk, call, call_cx, during, each_event,
+        Seq, SkipReport, Skipped, Slot, Speed, Step, TaskId, TickError, Walk, call, call_cx, checkpoint, during, each_event,
         each_event_cx, ease, emit, forever, if_else, join, load, nothing, para, race, repeat, repeat_while, retry,
         retry_forever, select, seq, stagger, timeline, try_call, tween, unique, until, wait, wait_event, wait_event_if,
         wait_for, wait_ticks, with,

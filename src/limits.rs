@@ -22,6 +22,9 @@ pub const BOX_DEPTH: u16 = 256;
 /// Time that one skip may pass over before it gives up.
 pub const SKIPPED_TIME: std::time::Duration = std::time::Duration::from_secs(10 * 60);
 
+/// Tasks in a save file, and records of steps in one of its tasks. A larger file is refused as it is read.
+pub const SAVED_ENTRIES: usize = 1 << 24;
+
 /// Skips that acts ask for during one skip, and that are made straight after it. The rest wait, in
 /// order, for the next tick.
 pub const NESTED_SKIPS: usize = 64;

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::fmt;
 
-use super::{Act, Cx, Progress, Step, Walk};
+use super::{Act, Cx, Progress, Step, Walk, Persist, Persisted};
 use crate::error::Fault;
 use crate::limits::BOX_DEPTH;
 
@@ -33,6 +33,7 @@ trait AnyAct<W>: Any {
     fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step;
     fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>);
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress;
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted;
     fn hear(&mut self, world: &mut W, message: Option<&dyn Any>) -> bool;
     fn copy(&self) -> Box<dyn AnyAct<W>>;
     /// Says `false` if `source` is of another type.
@@ -94,6 +95,16 @@ impl<W: 'static, A: Act<W>> AnyAct<W> for Hidden<A> {
 
     fn may_hold_boxes(&self) -> bool {
         std::mem::needs_drop::<A>()
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        if place.depth > BOX_DEPTH {
+            return place.step("too deep");
+        }
+        place.depth += 1;
+        let result = with_room(place.depth, || self.0.persist(place));
+        place.depth -= 1;
+        result
     }
 }
 
@@ -212,5 +223,9 @@ impl<W> Act<W> for BoxAct<W> {
     #[inline]
     fn hear(&mut self, world: &mut W, message: Option<&dyn Any>) -> bool {
         self.0.hear(world, message)
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        self.0.persist(place)
     }
 }

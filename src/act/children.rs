@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::ops::ControlFlow;
 
-use super::{Act, Cx, Progress, Step, Walk};
+use super::{Act, Cx, Progress, Step, Walk, Persist, Persisted};
 use crate::store::{IndexSet, WideSet};
 
 /// A tuple of up to 16, an array or a `Vec`. It is sealed.
@@ -56,6 +56,9 @@ pub trait Acts<W>: Children {
 
     #[doc(hidden)]
     fn walk_at(&self, index: usize, walk: &mut Walk<'_, W>) -> Progress;
+
+    #[doc(hidden)]
+    fn persist_at(&mut self, index: usize, place: &mut Persist<'_>) -> Persisted;
 }
 
 macro_rules! slice_of_acts {
@@ -88,6 +91,10 @@ macro_rules! slice_of_acts {
 
             fn walk_at(&self, index: usize, walk: &mut Walk<'_, W>) -> Progress {
                 self[index].walk(walk)
+            }
+
+            fn persist_at(&mut self, index: usize, place: &mut Persist<'_>) -> Persisted {
+                self[index].persist(place)
             }
         }
     };
@@ -165,6 +172,13 @@ macro_rules! tuple_of_acts {
                 match index {
                     $($index => self.$index.walk(walk),)*
                     _ => Progress::WEIGHTLESS,
+                }
+            }
+
+            fn persist_at(&mut self, index: usize, place: &mut Persist<'_>) -> Persisted {
+                match index {
+                    $($index => self.$index.persist(place),)*
+                    _ => Ok(()),
                 }
             }
         }

@@ -280,7 +280,7 @@ impl<W> Cx<'_, W> {
     }
 
     /// Waits for the next message of type `E` that passes `filter`.
-    pub fn suspend_on_event_if<E: Clone + 'static>(&mut self, filter: impl Fn(&E) -> bool + 'static) -> Step {
+    pub fn suspend_on_event_if<E: Clone + 'static>(&mut self, filter: impl Fn(&E) -> bool + Clone + 'static) -> Step {
         Step::on(self.rt.filtered_cause(filter))
     }
 

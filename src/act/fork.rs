@@ -4,11 +4,12 @@ pub(super) mod crew;
 
 use std::ops::{ControlFlow, Range};
 
+use super::persist::Child;
 use super::roll::{Decide, Roll, Stop};
-use super::{Acts, Children, Cx, Progress, Step, Walk, clone_in_place};
+use super::{Acts, Children, Cx, Progress, Step, Walk, clone_in_place, Persist, Persisted};
 use crate::error::Error;
 use crate::runtime::Pass;
-use crate::store::{IndexSet, State, StrandId};
+use crate::store::{IndexSet, State, StrandId, WideSet};
 
 /// The children of a combinator that runs them side by side, as `para` and `race` do.
 ///
@@ -33,6 +34,12 @@ use crate::store::{IndexSet, State, StrandId};
 ///
 ///     fn cancel(&mut self, world: &mut W, cx: &mut Cx<W>) {
 ///         self.0.cancel(world, cx);
+///     }
+///
+///     fn persist(&mut self, place: &mut Persist) -> Persisted {
+///         place.step("quorum")?;
+///         place.number(&mut self.1)?;
+///         self.0.persist(place)
 ///     }
 /// }
 ///
@@ -283,6 +290,33 @@ impl<C: Children> Fork<C> {
         C: Acts<W>,
     {
         (0..self.len()).map(|index| self.walk_child(index, false, walk))
+    }
+
+    /// Saves or loads how far each child has come. A save is refused a place in a fork to which an edit
+    /// has added a child.
+    pub fn persist<W>(&mut self, place: &mut Persist<'_>) -> Persisted
+    where
+        C: Acts<W>,
+    {
+        self.roll.persist(self.len(), None, place, &mut |index, place| self.children.persist_at(index, place))
+    }
+
+    /// The same for an owner that starts the children itself. `held_back` has those that it has not,
+    /// and gains those that are new.
+    pub(crate) fn persist_gated(
+        &mut self,
+        held_back: &mut WideSet,
+        place: &mut Persist<'_>,
+        mut child: impl FnMut(&mut C, usize, &mut Persist<'_>) -> Persisted,
+    ) -> Persisted {
+        let count = self.len();
+        let child: Child<'_> = &mut |index, place| child(&mut self.children, index, place);
+        self.roll.persist(count, Some(held_back), place, child)
+    }
+
+    /// Whether a child is running or about to start.
+    pub(crate) fn is_active(&self, index: usize) -> bool {
+        self.roll.is_active(index)
     }
 
     /// `is_held_back` says that the owner has yet to start the child.

@@ -4,15 +4,15 @@ mod boxed;
 mod children;
 mod cx;
 mod fork;
+pub(crate) mod persist;
 mod pool;
 mod remote;
-mod reuse;
 mod roll;
 mod slot;
 mod step;
 mod walk;
 
-use std::any::Any;
+use std::any::{Any, type_name};
 
 pub use boxed::BoxAct;
 pub(crate) use children::for_each_tuple;
@@ -21,14 +21,16 @@ pub use cx::Cx;
 pub(crate) use cx::{Lift, request_spawn};
 pub use fork::Fork;
 pub(crate) use fork::crew::{Crew, Halt, Seat};
+pub use persist::{Persist, Persisted, Stopped};
 pub(crate) use pool::Pools;
 pub use remote::Remote;
-pub(crate) use reuse::clone_in_place;
 pub use slot::Slot;
 pub(crate) use slot::Stage;
 pub(crate) use step::of_closure;
 pub use step::{IntoStep, Step, Suspension};
 pub use walk::{Progress, Walk};
+
+pub(crate) use crate::store::clone_in_place;
 
 /// Work that can stop and go on later, in a world of type `W`.
 ///
@@ -93,6 +95,19 @@ pub trait Act<W>: Clone + 'static {
         Progress::UNSTARTED
     }
 
+    /// Saves the act's state, or loads it into a fresh copy: the same calls do both. A combinator then
+    /// visits its children. See `docs/saving.md`.
+    ///
+    /// Without this, an act that has any fields refuses to be saved while it is running.
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("custom")?;
+        place.audit(self)?;
+        if size_of::<Self>() == 0 {
+            return Ok(());
+        }
+        place.refuse(format_args!("`{}` does not say what its state is; implement `Act::persist`", type_name::<Self>()))
+    }
+
     /// If all that the act does with each message is to hand it to a handler, does so and says `true`.
     /// A run of messages then needs no `run` for each. With `None`, only answers.
     #[doc(hidden)]
@@ -112,4 +127,34 @@ where
     fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
         step::of_closure(self, world, cx)
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("closure")?;
+place.audit(self)?;
+place.closure::<F>("`save::closure` or `save::stateful`")
+    }
 }
+
+/// The methods of an act that is its one child in all but `persist`.
+macro_rules! forward_to {
+    ($child:tt) => {
+        #[inline]
+        fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
+            self.$child.run(world, cx)
+        }
+
+        fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
+            self.$child.cancel(world, cx);
+        }
+
+        fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+            self.$child.walk(walk)
+        }
+
+        #[inline]
+        fn hear(&mut self, world: &mut W, message: Option<&dyn Any>) -> bool {
+            self.$child.hear(world, message)
+        }
+    };
+}
+pub(crate) use forward_to;

@@ -6,11 +6,11 @@ use std::ops::{ControlFlow, Index, IndexMut};
 
 use slab::Slab;
 
-use super::{Act, Cx, Progress, Step, Walk};
+use super::{Act, Cx, Progress, Step, Walk, Persist, Persisted};
 use crate::error::Outcome;
 use crate::id::TaskId;
 use crate::runtime::{Place, Requests, Runtime, Terms};
-use crate::store::{StrandId, TypeMap, growth, try_each_bit};
+use crate::store::{StrandId, TypeMap, counterpart, growth, try_each_bit};
 
 pub(crate) trait AnyPool<W>: Any {
     /// Calls the tasks whose bits are set in `due`, counted from position `base`, as long as they are
@@ -23,6 +23,9 @@ pub(crate) trait AnyPool<W>: Any {
     fn hear(&mut self, key: u32, world: &mut W, message: Option<&dyn Any>) -> bool;
     fn cancel(&mut self, key: u32, world: &mut W, cx: &mut Cx<'_, W>);
     fn walk(&self, key: u32, walk: &mut Walk<'_, W>) -> Progress;
+    fn persist(&mut self, key: u32, place: &mut Persist<'_>) -> Persisted;
+    fn blank(&self) -> Box<dyn AnyPool<W>>;
+    fn copy_from(&mut self, source: Option<&dyn Any>);
     fn remove(&mut self, key: u32);
     /// Reads a word of the act, so that it is in the cache when it is called.
     fn touch(&self, key: u32) -> bool;
@@ -105,6 +108,25 @@ impl<W: 'static, A: Act<W>> AnyPool<W> for Pool<A> {
         self.0[key as usize].walk(walk)
     }
 
+    fn persist(&mut self, key: u32, place: &mut Persist<'_>) -> Persisted {
+        self.0[key as usize].persist(place)
+    }
+
+    fn blank(&self) -> Box<dyn AnyPool<W>> {
+        Box::new(Self(Slab::new()))
+    }
+
+    fn copy_from(&mut self, source: Option<&dyn Any>) {
+        let none = Slab::new();
+        let source = counterpart::<Self>(source).map_or(&none, |source| &source.0);
+        // A slab copies by `clone`, which allocates again for all that a tree owns.
+        if needs_drop::<A>() && self.0.iter().map(|(key, _)| key).eq(source.iter().map(|(key, _)| key)) {
+            self.0.iter_mut().zip(source).for_each(|((_, act), (_, source))| act.clone_from(source));
+        } else {
+            self.0.clone_from(source);
+        }
+    }
+
     fn remove(&mut self, key: u32) {
         self.0.remove(key as usize);
     }
@@ -131,6 +153,12 @@ impl<W: 'static> Pools<W> {
             acts.reserve_exact(growth(acts.len()));
         }
         Place { pool: number as u16, key: acts.insert(act) as u32 }
+    }
+
+    pub(crate) fn copy_from(&mut self, source: &Self) {
+        for (pool, source) in self.0.align(&source.0, |pool| pool.blank()) {
+            pool.copy_from(source.map(|source| source as _));
+        }
     }
 
     /// Asks the scheduler to take `act` as a task.

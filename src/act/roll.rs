@@ -2,10 +2,11 @@
 
 use std::ops::ControlFlow;
 
-use super::{Cx, Step, clone_in_place};
+use super::persist::{Child, Inside};
+use super::{Cx, Step, clone_in_place, Persist, Persisted};
 use crate::error::Error;
 use crate::runtime::{Cause, Rest, Runtime};
-use crate::store::{IndexSet, StrandId};
+use crate::store::{IndexSet, StrandId, WideSet};
 
 /// Is told of a child's end. It may start more children, or give the result of the whole fork.
 pub(crate) trait Decide<S>: FnMut(usize, Result<(), Error>, &mut S) -> Option<Result<(), Error>> {}
@@ -168,5 +169,85 @@ impl<S: IndexSet, I> Roll<S, I> {
             self.entry = Entry::Made;
         }
         Step::on(Cause::Branches { busy: !self.busy.is_empty(), waiting })
+    }
+}
+
+/// Saving.
+impl<S: IndexSet, I> Roll<S, I> {
+    pub(super) fn is_active(&self, index: usize) -> bool {
+        self.running.contains(index) || self.owed.contains(index)
+    }
+
+    pub(super) fn persist(
+        &mut self,
+        count: usize,
+        mut held_back: Option<&mut WideSet>,
+        place: &mut Persist<'_>,
+        child: Child<'_>,
+    ) -> Persisted {
+        const ENDED: u8 = 0;
+        const HELD_BACK: u8 = 1;
+        const ACTIVE: u8 = 2;
+        let standing = |roll: &Self, held_back: &Option<&mut WideSet>, index| match roll.is_active(index) {
+            true => ACTIVE,
+            false if held_back.as_ref().is_some_and(|set| set.contains(index)) => HELD_BACK,
+            false => ENDED,
+        };
+        if !place.transfers() {
+            return place.survey(count, &|index| standing(self, &held_back, index) != ENDED, child);
+        }
+        let pairs = place.pair_children(count, child)?;
+        if place.is_loading() {
+            self.owed = S::default();
+            held_back.iter_mut().for_each(|set| set.insert_range(0..count));
+        }
+        // A new child beside one that ended and is gone may be that one, and must not run again.
+        let mut may_grow = held_back.is_some();
+        for (was, &now) in pairs.now.iter().enumerate() {
+            let mut standing = now.map_or(ENDED, |now| standing(self, &held_back, now));
+            place.number(&mut standing)?;
+            match (now, standing) {
+                (_, HELD_BACK) => continue,
+                (None, ENDED) => may_grow = false,
+                (Some(_), ENDED) => {}
+                (None, _) => return place.lose_child(&pairs, was),
+                (Some(now), _) => self.persist_child(now, place, &mut |place| place.at_child(was, &mut |place| child(now, place)))?,
+            }
+            held_back.iter_mut().zip(now).for_each(|(set, now)| set.remove(now));
+        }
+        if !may_grow && pairs.now.iter().flatten().count() < count {
+            return place.lose("a step has been added or changed beside those that were running");
+        }
+        self.persist_entry(place)
+    }
+
+    /// In a save or a load, visits a child that is active.
+    pub(super) fn persist_child(&mut self, index: usize, place: &mut Persist<'_>, child: Inside<'_>) -> Persisted {
+        let mut sets = [&mut self.running, &mut self.busy, &mut self.owed];
+        let mut bits = sets.iter().rev().fold(0_u8, |bits, set| bits << 1 | u8::from(set.contains(index)));
+        place.number(&mut bits)?;
+        sets.iter_mut().enumerate().for_each(|(bit, set)| set.set(index, bits >> bit & 1 != 0));
+        if !self.running.contains(index) {
+            return Ok(());
+        }
+        let own = place.tip.strand;
+        if place.is_loading() {
+            let strand = place.rt.paused_strand();
+            place.tip.strand = place.rt.strands.set_branch(own, index, strand);
+            self.entry = Entry::Made;
+        }
+        let strand = if self.has_entry() { place.rt.strands.branch(own, index) } else { StrandId::NONE };
+        if place.is_handed_over(&mut |place| place.on_strand(strand, child))? {
+            self.running.remove(index);
+        }
+        Ok(())
+    }
+
+    /// Comes after the children.
+    pub(super) fn persist_entry(&mut self, place: &mut Persist<'_>) -> Persisted {
+        if place.flag(self.entry == Entry::UntoldWait)? {
+            self.entry = Entry::UntoldWait;
+        }
+        Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! Holding a child that runs in its parent's place.
 
-use super::{Act, Cx, Progress, Step, Walk, clone_in_place};
+use super::persist::{Inside, Mode};
+use super::{Act, Cx, Progress, Step, Walk, clone_in_place, Persist, Persisted};
 use crate::error::Error;
 use crate::runtime::Runtime;
 use crate::store::StrandId;
@@ -74,6 +75,24 @@ impl Stage {
             Self::HeldDone | Self::HeldFailed | Self::Ended => walk.off_strand(child).completed(),
         }
     }
+
+    pub(crate) fn persist(&mut self, place: &mut Persist<'_>, child: Inside<'_>) -> Persisted {
+        match place.mode {
+            Mode::Save | Mode::Load => {
+                place.one_of(&[Self::New, Self::Running, Self::HeldDone, Self::HeldFailed, Self::Ended], self)?;
+                if *self == Self::Running && place.is_handed_over(child)? {
+                    *self = Self::Ended;
+                }
+                Ok(())
+            }
+            Mode::Seek => {
+                *self = Self::Running;
+                child(place)
+            }
+            Mode::Audit if *self == Self::Ended => Ok(()),
+            Mode::Identify | Mode::Outline | Mode::Check | Mode::Audit => child(place),
+        }
+    }
 }
 
 /// The child of a combinator that runs one child at a time.
@@ -105,6 +124,11 @@ impl Stage {
 ///
 ///     fn walk(&self, walk: &mut Walk<W>) -> Progress {
 ///         self.0.walk(walk)
+///     }
+///
+///     fn persist(&mut self, place: &mut Persist) -> Persisted {
+///         place.step("not")?;
+///         self.0.persist(place)
 ///     }
 /// }
 ///
@@ -156,5 +180,21 @@ impl<A> Slot<A> {
         A: Act<W>,
     {
         self.stage.walk(walk, |walk| self.act.walk(walk))
+    }
+
+    /// Saves or loads how far the act has come.
+    pub fn persist<W>(&mut self, place: &mut Persist<'_>) -> Persisted
+    where
+        A: Act<W>,
+    {
+        self.stage.persist(place, &mut |place| self.act.persist(place))
+    }
+
+    pub(crate) fn act_mut(&mut self) -> &mut A {
+        &mut self.act
+    }
+
+    pub(crate) fn is_done(&self) -> bool {
+        matches!(self.stage, Stage::HeldDone | Stage::Ended)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::act::{Act, Cx, Progress, Step, Walk, clone_in_place};
+use crate::act::{Act, Cx, Progress, Step, Walk, clone_in_place, Persist, Persisted};
 use crate::id::Name;
 use crate::runtime::{Budget, LaneId};
 
@@ -82,5 +82,23 @@ impl<W, A: Act<W>> Act<W> for InBucket<A> {
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         self.act.walk(walk)
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.wrapper("in_bucket")?;
+        if place.transfers() && place.flag(self.lane.is_some())? {
+            let mut rank = self.lane.map_or((0, 0), |lane| place.rt.rank_of(lane, &place.ranks));
+            place.number(&mut rank.0)?;
+            place.number(&mut rank.1)?;
+            if place.is_loading() {
+                let lane = *self.lane.insert(place.rt.open_lane(&self.bucket.name, self.bucket.budget));
+                place.arrivals.lanes.push((rank, lane));
+            }
+            place.tip.lane = self.lane;
+            if let Some(handover) = &mut place.handover {
+                handover.lanes.extend(self.lane.take());
+            }
+        }
+        self.act.persist(place)
     }
 }

@@ -1,10 +1,10 @@
 //! Using a thing that only one act may use at a time.
 
-use crate::act::{Act, Cx, Progress, Slot, Step, Walk, clone_in_place};
+use crate::act::{Act, Cx, Progress, Slot, Step, Walk, clone_in_place, Persist, Persisted};
 use crate::id::Name;
 use crate::runtime::{Cause, Command};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Standing {
     New,
     InLine(u64),
@@ -28,12 +28,13 @@ impl<A> Exclusive<A> {
         Self { act: Slot::new(act), thing: Name::new(thing), takes_over, standing: Standing::New }
     }
 
+    fn ticket(&self) -> Option<u64> {
+        if let Standing::InLine(ticket) | Standing::Holding(ticket) = self.standing { Some(ticket) } else { None }
+    }
+
     fn leave<W>(&mut self, cx: &mut Cx<'_, W>) {
-        if let Standing::InLine(ticket) | Standing::Holding(ticket) =
-            std::mem::replace(&mut self.standing, Standing::Over)
-        {
-            cx.rt.unclaim(&self.thing, ticket);
-        }
+        self.ticket().inspect(|&ticket| cx.rt.unclaim(&self.thing, ticket));
+        self.standing = Standing::Over;
     }
 }
 
@@ -90,5 +91,25 @@ impl<W, A: Act<W>> Act<W> for Exclusive<A> {
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         self.act.walk(walk)
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.wrapper("exclusive")?;
+        place.label(&self.thing)?;
+        let mut ticket = self.ticket();
+        place.optional(&mut ticket)?;
+        let number = ticket.unwrap_or(0);
+        let all = [Standing::New, Standing::InLine(number), Standing::Holding(number), Standing::Covered, Standing::Over];
+        place.one_of(&all, &mut self.standing)?;
+        if let Some(ticket) = self.ticket() {
+            let holds = place.flag(place.rt.holds(&self.thing, ticket))?;
+            if place.is_loading() {
+                place.arrivals.claims.push((self.thing.clone(), !holds, ticket, place.tip.strand));
+            }
+        }
+        if place.handover.is_some() {
+            self.standing = Standing::Over;
+        }
+        self.act.persist(place)
     }
 }

@@ -1,6 +1,6 @@
 //! Cleanup that runs however an act ends.
 
-use crate::act::{Act, Cx, Progress, Slot, Step, Walk, clone_in_place};
+use crate::act::{Act, Cx, Progress, Slot, Step, Walk, clone_in_place, Persist, Persisted};
 use crate::error::Outcome;
 
 pub(super) struct Finally<A, F> {
@@ -37,5 +37,11 @@ impl<W, A: Act<W>, F: FnOnce(&mut W, Outcome, &mut Cx<'_, W>) + Clone + 'static>
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         self.act.walk(walk)
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.wrapper("finally")?;
+        self.cleanup.take_if(|_| place.handover.is_some());
+        self.act.persist(place)
     }
 }

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use crate::act::{Act, Acts, Children, Cx, Fork, Progress, Step, Walk, clone_in_place};
+use crate::act::{Act, Acts, Children, Cx, Fork, Progress, Step, Walk, clone_in_place, Persist, Persisted};
 use crate::error::Fault;
+use crate::time::nanos;
 
 /// Runs its children side by side, and ends when child `LEAD` does or any fails.
 pub(super) struct Lead<C: Children, const LEAD: usize>(Fork<C>);
@@ -34,6 +35,11 @@ impl<W, C: Acts<W>, const LEAD: usize> Act<W> for Lead<C, LEAD> {
         let counted = |(index, child): (usize, Progress)| if index == LEAD { child } else { Progress::WEIGHTLESS };
         self.0.walk(walk).enumerate().map(counted).sum()
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("lead")?;
+self.0.persist(place)
+    }
 }
 
 #[inline]
@@ -55,6 +61,12 @@ impl<W> Act<W> for Deadline {
             false => cx.sleep_last(self.limit),
         }
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("timeout")?;
+place.length(nanos(self.limit))?;
+place.number(&mut self.is_set)
+    }
 }
 
 pub(super) struct Guard<A: Clone + 'static, F> {
@@ -71,7 +83,7 @@ impl<A: Clone, F> Guard<A, F> {
     }
 }
 
-impl<W, A: Act<W>, F: FnMut(&W) -> bool + Clone + 'static> Act<W> for Guard<A, F> {
+impl<W, A: Act<W>, F: Fn(&W) -> bool + Clone + 'static> Act<W> for Guard<A, F> {
     #[inline]
     fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
         if cx.rt.is_visiting() || (self.condition)(world) {
@@ -88,5 +100,10 @@ impl<W, A: Act<W>, F: FnMut(&W) -> bool + Clone + 'static> Act<W> for Guard<A, F
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         self.act.walk(walk)
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("guard")?;
+self.act.persist(place)
     }
 }

@@ -9,6 +9,7 @@ mod part;
 mod progress;
 mod skip;
 mod speed;
+mod transient;
 
 use std::time::Duration;
 
@@ -113,7 +114,7 @@ pub trait ActExt<W: 'static>: Act<W> {
     /// assert_eq!(bar, [0.0, 0.25, 1.0]);
     /// # Ok::<(), TickError>(())
     /// ```
-    fn report_progress(self, report: impl FnMut(&mut W, f32) + Clone + 'static) -> impl Act<W> {
+    fn report_progress(self, report: impl Fn(&mut W, f32) + Clone + 'static) -> impl Act<W> {
         progress::Reporting::new(self, report)
     }
 
@@ -136,7 +137,7 @@ pub trait ActExt<W: 'static>: Act<W> {
     /// # Ok::<(), TickError>(())
     /// ```
     #[inline]
-    fn guard(self, condition: impl FnMut(&W) -> bool + Clone + 'static) -> impl Act<W> {
+    fn guard(self, condition: impl Fn(&W) -> bool + Clone + 'static) -> impl Act<W> {
         lead::Guard::new(self, condition)
     }
 
@@ -244,6 +245,13 @@ pub trait ActExt<W: 'static>: Act<W> {
     #[inline]
     fn stops_skip(self) -> impl Act<W> {
         lead::Lead::<_, 1>::new((skip::StopSkips, self))
+    }
+
+    /// Marks the task that this act is as one that save files leave out, such as a sound or a menu.
+    /// A snapshot copies it all the same.
+    #[inline]
+    fn transient(self) -> impl Act<W> {
+        transient::Transient(self)
     }
 }
 

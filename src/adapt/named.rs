@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt;
 use std::marker::PhantomData;
 
-use crate::act::{Act, Cx, Progress, Step, Walk, clone_in_place};
+use crate::act::{Act, Cx, Progress, Step, Walk, clone_in_place, Persist, Persisted};
 use crate::id::Name;
 
 /// The act that [`named`](super::ActExt::named) gives.
@@ -52,5 +52,9 @@ impl<W: 'static, A: Act<W>> Act<W> for Named<W, A> {
     #[inline]
     fn hear(&mut self, world: &mut W, message: Option<&dyn Any>) -> bool {
         self.act.hear(world, message)
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.named(&self.name, |place| self.act.persist(place))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use crate::act::{Act, BoxAct, Cx, Lift, Progress, Step, Walk, clone_in_place, request_spawn};
+use crate::act::{Act, BoxAct, Cx, Lift, Progress, Step, Walk, clone_in_place, request_spawn, Persist, Persisted};
 use crate::id::TaskId;
 use crate::runtime::{Requests, Terms};
 
@@ -63,5 +63,9 @@ impl<W: 'static, P: 'static, A: Act<P>, F: Fn(&mut W) -> &mut P + Clone + 'stati
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         walk.for_part(|walk| self.act.walk(walk))
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        self.act.persist(place)
     }
 }

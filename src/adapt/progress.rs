@@ -1,7 +1,7 @@
 //! Weights, and progress pushed into the world.
 
 use super::lead::Lead;
-use crate::act::{Act, Cx, Progress, Step, Walk, clone_in_place};
+use crate::act::{Act, Cx, Progress, Step, Walk, clone_in_place, Persist, Persisted};
 use crate::store::Manner;
 
 pub(super) struct Weighted<A> {
@@ -29,6 +29,10 @@ impl<W, A: Act<W>> Act<W> for Weighted<A> {
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         self.act.walk(walk).weighted(self.weight)
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        self.act.persist(place)
     }
 }
 
@@ -58,6 +62,11 @@ impl<W> Act<W> for TickEnd {
         walk.pass_over();
         Progress::WEIGHTLESS
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("tick_end")?;
+place.one_of(&[Self::Ahead, Self::Awaited, Self::Reached], self)
+    }
 }
 
 impl<A: Clone, F> Reporting<A, F> {
@@ -66,7 +75,7 @@ impl<A: Clone, F> Reporting<A, F> {
     }
 }
 
-impl<W, A: Act<W>, F: FnMut(&mut W, f32) + Clone + 'static> Act<W> for Reporting<A, F> {
+impl<W, A: Act<W>, F: Fn(&mut W, f32) + Clone + 'static> Act<W> for Reporting<A, F> {
     fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
         let step = self.act.run(world, cx);
         let tick_end = &mut self.act.children_mut().1;
@@ -91,5 +100,13 @@ impl<W, A: Act<W>, F: FnMut(&mut W, f32) + Clone + 'static> Act<W> for Reporting
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         self.act.walk(walk)
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        let mut reported = self.reported.map(f32::to_bits);
+        place.step("report_progress")?;
+        place.optional(&mut reported)?;
+        self.reported = reported.map(f32::from_bits);
+        self.act.persist(place)
     }
 }

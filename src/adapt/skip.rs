@@ -1,6 +1,6 @@
 //! Leaves that notice a skip.
 
-use crate::act::{Act, Cx, Progress, Step, Walk};
+use crate::act::{Act, Cx, Progress, Step, Walk, Persist, Persisted};
 use crate::runtime::{Cause, Command, Skipped};
 use crate::store::Manner;
 
@@ -17,6 +17,10 @@ impl<W> Act<W> for UntilSkipped {
     fn walk(&self, _: &mut Walk<'_, W>) -> Progress {
         Progress::WEIGHTLESS
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("on_skip")
+    }
 }
 
 /// Ends every skip that reaches it or is waiting when it starts, and is never done.
@@ -32,5 +36,9 @@ impl<W> Act<W> for StopSkips {
             cx.rt.end_waiting_skips(Skipped::Stopped, |family| family.binary_search(&task).is_ok());
         }
         Step::on(Cause::SkipSignal(Manner::StopsSkip))
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("stops_skip")
     }
 }

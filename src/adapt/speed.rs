@@ -1,6 +1,6 @@
 //! A subtree with a clock of its own.
 
-use crate::act::{Act, Cx, Progress, Step, Walk, clone_in_place};
+use crate::act::{Act, Cx, Progress, Step, Walk, clone_in_place, Persist, Persisted};
 use crate::runtime::ClockId;
 use crate::time::Speed;
 
@@ -54,5 +54,20 @@ impl<W, A: Act<W>> Act<W> for AtSpeed<A> {
         let progress = self.act.walk(walk);
         walk.clock = outer;
         progress
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.wrapper("at_speed")?;
+        if place.transfers() {
+            let own = self.clock.and_then(|clock| place.rt.subtree_clock(clock));
+            if let Some(saved) = place.registered(own.as_ref())? {
+                self.clock = Some(place.rt.reopen_clock(saved, place.tip.clock));
+            }
+            place.tip.clock = self.clock.unwrap_or(place.tip.clock);
+            if let Some(handover) = &mut place.handover {
+                handover.clocks.extend(self.clock.take());
+            }
+        }
+        self.act.persist(place)
     }
 }

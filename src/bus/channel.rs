@@ -1,6 +1,6 @@
 //! The messages of one type, and the readers that keep them alive.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::fmt;
@@ -10,6 +10,7 @@ use std::rc::Rc;
 use slab::Slab;
 
 use super::Stored;
+use crate::store::{clone_in_place, counterpart};
 
 /// A buffer is shrunk when it is this many times larger than it has lately needed.
 const OVERSIZE: usize = 4;
@@ -42,6 +43,8 @@ struct Position {
     next: Cell<usize>,
     /// Identifies the channel.
     owner: Rc<()>,
+    /// Counts up in its channel.
+    serial: u64,
 }
 
 impl<E> Clone for Reader<E> {
@@ -61,13 +64,16 @@ pub(super) struct Channel<E> {
     kept: Slab<E>,
     readers: Vec<Rc<Position>>,
     identity: Rc<()>,
+    readers_made: u64,
+    /// In a copy, which has no readers: the serial and position of each of the original's.
+    marks: Vec<(u64, usize)>,
     /// The most messages held since the last `shrink`.
     peak: usize,
 }
 
 impl<E> Default for Channel<E> {
     fn default() -> Self {
-        Self { messages: Vec::new(), kept: Slab::new(), readers: Vec::new(), identity: Rc::new(()), peak: 0 }
+        Self { messages: Vec::new(), kept: Slab::new(), readers: Vec::new(), identity: Rc::new(()), readers_made: 0, marks: Vec::new(), peak: 0 }
     }
 }
 
@@ -85,7 +91,8 @@ impl<E> Channel<E> {
             self.forget_dropped_readers();
             self.readers.reserve(self.readers.len());
         }
-        let position = Rc::new(Position { next: Cell::new(start), owner: self.identity.clone() });
+        self.readers_made += 1;
+        let position = Rc::new(Position { next: Cell::new(start), owner: self.identity.clone(), serial: self.readers_made });
         self.readers.push(position.clone());
         Reader { position, message: PhantomData }
     }
@@ -108,6 +115,15 @@ pub(super) trait AnyChannel: Any {
     /// Drops what is before both `undelivered` and every reader. Says whether any message is left.
     fn trim(&mut self, undelivered: &mut usize) -> bool;
     fn shrink(&mut self);
+    fn blank(&self) -> Box<dyn AnyChannel>;
+    /// Marks the readers of `source`, and moves its own to the marks there, or else to `undelivered`.
+    fn copy_from(&mut self, source: Option<&dyn Any>, undelivered: usize);
+    fn marks(&mut self) -> &mut [(u64, usize)];
+    /// The type of its messages, and that type's name.
+    fn kind(&self) -> (TypeId, &'static str);
+    fn clear(&mut self);
+    /// Stores a message of its type, in the arena or among those kept.
+    fn insert(&mut self, message: Box<dyn Any>, is_kept: bool) -> Stored;
 }
 
 impl<E: Clone + 'static> AnyChannel for Channel<E> {
@@ -145,6 +161,47 @@ impl<E: Clone + 'static> AnyChannel for Channel<E> {
             self.kept.shrink_to_fit();
         }
     }
+
+    fn blank(&self) -> Box<dyn AnyChannel> {
+        Box::new(Self::default())
+    }
+
+    fn copy_from(&mut self, source: Option<&dyn Any>, undelivered: usize) {
+        let source = counterpart::<Self>(source);
+        self.messages.clone_from(source.map_or(&Vec::new(), |source| &source.messages));
+        self.kept.clone_from(source.map_or(&Slab::new(), |source| &source.kept));
+        let (readers, marks) = source.map_or((&[][..], &[][..]), |source| (&source.readers, &source.marks));
+        let in_use = readers.iter().filter(|position| Rc::strong_count(position) > 1);
+        self.marks.clear();
+        self.marks.extend(in_use.map(|position| (position.serial, position.next.get())));
+        for position in &self.readers {
+            let mark = marks.binary_search_by_key(&position.serial, |mark| mark.0);
+            position.next.set(mark.map_or(undelivered, |mark| marks[mark].1));
+        }
+    }
+
+    fn marks(&mut self) -> &mut [(u64, usize)] {
+        &mut self.marks
+    }
+
+    fn kind(&self) -> (TypeId, &'static str) {
+        (TypeId::of::<E>(), std::any::type_name::<E>())
+    }
+
+    fn clear(&mut self) {
+        self.messages.clear();
+        self.kept.clear();
+        self.marks.iter_mut().for_each(|mark| mark.1 = 0);
+    }
+
+    fn insert(&mut self, message: Box<dyn Any>, is_kept: bool) -> Stored {
+        let message = *message.downcast().expect("a message is decoded as its channel's type");
+        if is_kept {
+            return Stored::Kept(self.kept.insert(message));
+        }
+        self.messages.push(message);
+        Stored::Arena(self.messages.len() - 1)
+    }
 }
 
 pub(crate) fn is_oversized<T>(capacity: usize, needed: usize) -> bool {
@@ -156,6 +213,8 @@ pub(super) struct Queue<T> {
     pub(super) items: VecDeque<T>,
     peak: usize,
 }
+
+clone_in_place!([T: Clone] Queue<T> { items, peak });
 
 impl<T> Default for Queue<T> {
     fn default() -> Self {

@@ -1,6 +1,7 @@
 //! The message arena: a contiguous buffer for each type, and one posting order across them all.
 
 mod channel;
+mod copy;
 mod filters;
 mod sender;
 
@@ -9,6 +10,7 @@ use std::any::Any;
 pub use channel::Reader;
 pub(crate) use channel::is_oversized;
 use channel::{AnyChannel, Channel, Queue};
+pub(crate) use copy::Backlog;
 pub(crate) use filters::{FilterId, Filters};
 pub(crate) use sender::Ports;
 pub use sender::{SendError, Sender};
@@ -21,6 +23,7 @@ pub(crate) const SHRINK_PERIOD: u64 = 64;
 
 /// Where a message came from, which decides the rules that apply to it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Origin {
     #[default]
     Outside,

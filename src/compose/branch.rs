@@ -1,6 +1,7 @@
 //! Taking one of several ways.
 
-use crate::act::{Act, Acts, Children, Cx, Fork, Progress, Stage, Step, Walk, clone_in_place, for_each_tuple};
+use crate::act::persist::Child;
+use crate::act::{Act, Acts, Children, Cx, Fork, Progress, Stage, Step, Walk, clone_in_place, for_each_tuple, Persist, Persisted};
 use crate::error::Fault;
 
 /// Several acts, of which one is taken.
@@ -48,6 +49,32 @@ impl<C> Branches<C> {
         };
         (0..self.acts.count()).map(way).fold(Progress::WEIGHTLESS, Progress::max)
     }
+
+    fn persist<W>(&mut self, place: &mut Persist<'_>) -> Persisted
+    where
+        C: Acts<W>,
+    {
+        let count = self.acts.count();
+        persist_choice(count, &mut self.taken, &mut self.stage, place, &mut |index, place| self.acts.persist_at(index, place))
+    }
+}
+
+fn persist_choice(
+    count: usize,
+    taken: &mut Option<usize>,
+    stage: &mut Stage,
+    place: &mut Persist<'_>,
+    branch: Child<'_>,
+) -> Persisted {
+    if !place.transfers() {
+        return place.survey(count, &|index| taken.is_none_or(|taken| taken == index), branch);
+    }
+    place.optional(taken)?;
+    let Some(was) = *taken else { return Ok(()) };
+    let pairs = place.pair_children(count, branch)?;
+    let Some(now) = pairs.now.get(was).copied().flatten() else { return place.lose_child(&pairs, was) };
+    *taken = Some(now);
+    stage.persist(place, &mut |place| branch(now, place))
 }
 
 /// Looks at `condition` once, when it is reached, and runs one of two acts.
@@ -89,6 +116,11 @@ impl<W, F: FnMut(&W) -> bool + Clone + 'static, C: Acts<W>> Act<W> for IfElse<F,
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         self.branches.walk(walk, |_, _| Progress::WEIGHTLESS)
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("if_else")?;
+self.branches.persist(place)
     }
 }
 
@@ -197,5 +229,11 @@ impl<W, T: Acts<W>, B: Acts<W>> Act<W> for Select<T, B> {
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         self.branches.walk(walk, |index, walk| self.triggers.walk_child(index, false, walk))
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("select")?;
+        self.branches.persist(place)?;
+        if place.transfers() && self.branches.taken.is_some() { Ok(()) } else { self.triggers.persist(place) }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use crate::act::{Act, Cx, Progress, Stage, Step, Suspension, Walk};
+use crate::act::persist::Mode;
+use crate::act::{Act, Cx, Progress, Stage, Step, Suspension, Walk, Persist, Persisted};
 use crate::error::Error;
 
 /// What follows a round.
@@ -19,6 +20,7 @@ trait Rounds<W>: Clone + 'static {
     fn next(&mut self, world: &W) -> Option<Duration>;
     fn ended(&mut self, result: Result<(), Error>) -> Next;
     fn progress(&self, round: Progress) -> Progress;
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted;
 }
 
 struct Loop<R, A> {
@@ -92,6 +94,22 @@ impl<W, A: Act<W>, R: Rounds<W>> Act<W> for Loop<R, A> {
         let (stage, round) = self.stage.zip(self.round.as_ref()).unwrap_or((Stage::New, &self.fresh));
         self.rounds.progress(stage.walk(walk, |walk| round.walk(walk)))
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        self.rounds.persist(place)?;
+        if !place.transfers() {
+            self.fresh.persist(place)?;
+            if place.mode != Mode::Audit {
+                return Ok(());
+            }
+        }
+        place.number(&mut self.has_suspended)?;
+        if !place.flag(self.stage.is_some())? {
+            return Ok(());
+        }
+        let round = self.round.get_or_insert_with(|| self.fresh.clone());
+        self.stage.get_or_insert_default().persist(place, &mut |place| round.persist(place))
+    }
 }
 
 /// Runs `count` fresh copies of `act` as a [`seq`](super::seq) would: with no tick between them, and failing as
@@ -133,6 +151,11 @@ impl<W> Rounds<W> for Repeat {
         let count = f64::from(self.count);
         Progress::of(f64::from(self.done) + round.fraction(), count).weighted(count * round.weight())
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("repeat")?;
+place.number(&mut self.done)
+    }
 }
 
 /// Runs fresh copies of `act` until one fails or the loop is cancelled.
@@ -156,14 +179,14 @@ pub fn forever<W: 'static>(act: impl Act<W>) -> impl Act<W> {
 
 /// As [`forever`], but is done once `condition` does not hold. It looks once before each round.
 #[inline]
-pub fn repeat_while<W>(condition: impl FnMut(&W) -> bool + Clone + 'static, act: impl Act<W>) -> impl Act<W> {
+pub fn repeat_while<W>(condition: impl Fn(&W) -> bool + Clone + 'static, act: impl Act<W>) -> impl Act<W> {
     looping(While(condition), act)
 }
 
 #[derive(Clone)]
 struct While<F>(F);
 
-impl<W, F: FnMut(&W) -> bool + Clone + 'static> Rounds<W> for While<F> {
+impl<W, F: Fn(&W) -> bool + Clone + 'static> Rounds<W> for While<F> {
     #[inline]
     fn next(&mut self, world: &W) -> Option<Duration> {
         (self.0)(world).then_some(Duration::ZERO)
@@ -176,6 +199,10 @@ impl<W, F: FnMut(&W) -> bool + Clone + 'static> Rounds<W> for While<F> {
 
     fn progress(&self, _: Progress) -> Progress {
         Progress::UNSTARTED
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("while")
     }
 }
 
@@ -230,5 +257,11 @@ impl<W> Rounds<W> for Retry {
 
     fn progress(&self, round: Progress) -> Progress {
         round
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("retry")?;
+place.number(&mut self.has_failed)?;
+place.optional(&mut self.attempts)
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::seq::{Delayed, delayed};
-use crate::act::{Act, Acts, BoxAct, Children, Cx, Fork, Progress, Step, Walk, clone_in_place};
+use crate::act::{Act, Acts, BoxAct, Children, Cx, Fork, Progress, Step, Walk, clone_in_place, Persist, Persisted};
 use crate::error::Fault;
 use crate::store::IndexSet;
 
@@ -48,6 +48,11 @@ impl<W, C: Acts<W>> Act<W> for Para<C> {
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         self.0.walk(walk).sum()
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("para")?;
+self.0.persist(place)
     }
 }
 
@@ -96,6 +101,11 @@ impl<W, C: Acts<W>> Act<W> for Race<C> {
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         self.0.walk(walk).fold(Progress::WEIGHTLESS, Progress::max)
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("race")?;
+self.0.persist(place)
     }
 }
 
@@ -168,5 +178,9 @@ impl<W> Act<W> for Timeline<W> {
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         self.0.walk(walk)
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        Act::<W>::persist(&mut self.0, place)
     }
 }

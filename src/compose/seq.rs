@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::act::{Act, Acts, Children, Cx, Progress, Stage, Step, Walk, clone_in_place};
+use crate::act::{Act, Acts, Children, Cx, Progress, Stage, Step, Walk, clone_in_place, Persist, Persisted};
 use crate::leaf::{Wait, wait};
 
 /// Runs the children of a tuple, an array or a `Vec` in order, each the moment the one before is done.
@@ -60,6 +60,13 @@ impl<W, C: Acts<W>> Act<W> for Seq<C> {
         };
         (0..self.children.count()).map(|index| stage(index).walk(walk, |walk| self.children.walk_at(index, walk))).sum()
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        let (count, mut current) = (self.children.count(), self.current.into());
+        let result = place.sequence(count, &mut current, &mut self.stage, &mut |index, place| self.children.persist_at(index, place));
+        self.current = C::index(current);
+        result
+    }
 }
 
 /// An act that starts after a delay.
@@ -87,5 +94,9 @@ impl<W> Act<W> for Delay {
 
     fn walk(&self, _: &mut Walk<'_, W>) -> Progress {
         Progress::WEIGHTLESS
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        Act::<W>::persist(&mut self.0, place)
     }
 }

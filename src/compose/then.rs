@@ -1,6 +1,7 @@
 //! Acts that are built from a value when they are reached.
 
-use crate::act::{Act, Cx, Progress, Slot, Step, Walk, clone_in_place};
+use crate::act::persist::Mode;
+use crate::act::{Act, Cx, Progress, Slot, Step, Walk, clone_in_place, Persist, Persisted};
 use crate::error::Error;
 
 /// An act that has a value once it is done.
@@ -9,6 +10,11 @@ pub(crate) trait Source {
 
     /// `None` if there is nothing to go on with.
     fn value(&self) -> Option<&Self::Value>;
+
+    /// Saves or loads the value, once the act is done.
+    fn persist_value(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.refuse("it was built from the output of a future; put that in a `.transient()` task")
+    }
 
     /// The progress of the whole. The act that is not built yet reserves a weight of 1.
     fn combine(own: Progress, built: Option<Progress>) -> Progress {
@@ -32,6 +38,15 @@ struct Then<S, B, A> {
 }
 clone_in_place!([S: Clone, B: Clone, A: Clone] Then<S, B, A> { source, build, built });
 
+impl<S: Source, A, B: FnOnce(&S::Value) -> A> Then<S, B, A> {
+    /// Says whether there was a value to build from.
+    #[inline]
+    fn build(&mut self) -> bool {
+        self.built = self.source.act().value().zip(self.build.take()).map(|(value, build)| Slot::new(build(value)));
+        self.built.is_some()
+    }
+}
+
 impl<W, S, A, B> Act<W> for Then<S, B, A>
 where
     S: Source + Act<W>,
@@ -45,7 +60,7 @@ where
                 Step::Done => {}
                 step => return step,
             }
-            self.built = self.source.act().value().zip(self.build.take()).map(|(value, build)| Slot::new(build(value)));
+            self.build();
         }
         self.built.as_mut().map_or(Step::Done, |built| built.run(world, cx))
     }
@@ -59,6 +74,23 @@ where
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         S::combine(self.source.walk(walk), self.built.as_ref().map(|built| built.walk(walk)))
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("then")?;
+        let has_value = self.source.is_done();
+        self.source.persist(place)?;
+        if place.mode == Mode::Outline {
+            return Ok(());
+        }
+        let is_built = place.flag(self.built.is_some())?;
+        if place.flag(has_value)? || place.mode == Mode::Check {
+            self.source.act_mut().persist_value(place)?;
+        }
+        if is_built && self.built.is_none() && !self.build() {
+            return place.lose("it has nothing to build its next step from");
+        }
+        self.built.as_mut().map_or(Ok(()), |built| built.persist(place))
     }
 }
 
@@ -104,14 +136,22 @@ impl<W, T: Clone + 'static, G: FnOnce(&mut W) -> T + Clone + 'static> Act<W> for
     fn walk(&self, _: &mut Walk<'_, W>) -> Progress {
         Progress::WEIGHTLESS
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("with")
+    }
 }
 
-impl<G, T> Source for Get<G, T> {
+impl<G, T: 'static> Source for Get<G, T> {
     type Value = T;
 
     #[inline]
     fn value(&self) -> Option<&T> {
         self.value.as_ref()
+    }
+
+    fn persist_value(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.optional_value(&mut self.value)
     }
 }
 
@@ -147,6 +187,11 @@ impl<W, A: Act<W>> Act<W> for Catch<A> {
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         self.act.walk(walk)
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("or_else")?;
+self.act.persist(place)
+    }
 }
 
 impl<A> Source for Catch<A> {
@@ -159,5 +204,9 @@ impl<A> Source for Catch<A> {
     /// The fallback takes the failed act's place.
     fn combine(own: Progress, built: Option<Progress>) -> Progress {
         built.map_or(own, |built| built.weighted(own.weight()))
+    }
+
+    fn persist_value(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.optional_value(&mut self.error)
     }
 }

@@ -1,8 +1,9 @@
 //! Leaves that do one thing and are done.
 
 use super::{Leaf, opaque_debug};
-use crate::act::{Act, Cx, Progress, Step, Walk};
+use crate::act::{Act, Cx, Progress, Step, Walk, Persist, Persisted};
 use crate::error::{BoxError, Error};
+use crate::id::Name;
 
 /// Defines a leaf that calls its closure once. It is a `Leaf` always, and an `Act` if it is `Clone`.
 macro_rules! once {
@@ -24,6 +25,10 @@ macro_rules! once {
             #[inline]
             fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
                 self.step(world, cx)
+            }
+
+            fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+                place.step("call").and_then(|()| place.audit(self))
             }
         }
     };
@@ -97,6 +102,10 @@ impl<W, E: Clone + 'static> Act<W> for Emit<E> {
         }
         Step::Done
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("emit")
+    }
 }
 
 /// Is done at once, and has no weight. It fills a branch in which nothing is to happen.
@@ -116,5 +125,33 @@ impl<W> Act<W> for Nothing {
 
     fn walk(&self, _: &mut Walk<'_, W>) -> Progress {
         Progress::WEIGHTLESS
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("nothing")
+    }
+}
+
+/// Is done at once, and marks a place in a [`seq`](crate::seq) from which a saved task can start over
+/// when an edit has hidden the step that it was at. It also anchors the unnamed steps beside it.
+pub fn checkpoint<W>(name: &str) -> impl Act<W> + use<W> {
+    Checkpoint(Name::new(name))
+}
+
+#[derive(Clone)]
+struct Checkpoint(Name);
+
+impl<W> Act<W> for Checkpoint {
+    #[inline]
+    fn run(&mut self, _: &mut W, _: &mut Cx<'_, W>) -> Step {
+        Step::Done
+    }
+
+    fn walk(&self, _: &mut Walk<'_, W>) -> Progress {
+        Progress::WEIGHTLESS
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.checkpoint(&self.0)
     }
 }

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::marker::PhantomData;
 
 use super::opaque_debug;
-use crate::act::{Act, Cx, Step};
+use crate::act::{Act, Cx, Step, Persist, Persisted};
 use crate::compose::{Source, then};
 
 /// Is done when the next message of type `E` is delivered.
@@ -58,6 +58,14 @@ impl<W, E: Clone + 'static, F: Fn(&E) -> bool + Clone + 'static> Act<W> for Wait
             None => cx.suspend_on_event::<E>(),
         }
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("wait_event")?;
+        match &self.filter {
+            Some(filter) => place.waits_for_event_if(filter.clone()),
+            None => place.waits_for_event::<E>(),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -68,13 +76,21 @@ impl<W, E: Clone + 'static, F: Fn(&E) -> bool + Clone + 'static> Act<W> for Keep
         self.1 = cx.event().cloned();
         self.0.run(world, cx)
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        Act::<W>::persist(&mut self.0, place)
+    }
 }
 
-impl<E, F> Source for Keep<E, F> {
+impl<E: 'static, F> Source for Keep<E, F> {
     type Value = E;
 
     fn value(&self) -> Option<&E> {
         self.1.as_ref()
+    }
+
+    fn persist_value(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.optional_value(&mut self.1)
     }
 }
 
@@ -106,6 +122,12 @@ impl<W, E: Clone + 'static, F: FnMut(&mut W, &E) + Clone + 'static> Act<W> for E
         }
         true
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("each_event")?;
+place.closure::<F>("`save::each_event`")?;
+place.waits_for_event::<E>()
+    }
 }
 
 /// As [`each_event`], with the context too. The handler gets a clone of each message.
@@ -126,5 +148,11 @@ impl<W, E: Clone + 'static, F: FnMut(&mut W, &E, &mut Cx<'_, W>) + Clone + 'stat
             (self.0)(world, &event, cx);
         }
         cx.suspend_on_each_event::<E>()
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("each_event")?;
+place.closure::<F>("`save::each_event_cx`")?;
+place.waits_for_event::<E>()
     }
 }

@@ -1,6 +1,6 @@
 //! Waiting for another task.
 
-use crate::act::{Act, Cx, Step};
+use crate::act::{Act, Cx, Step, Persist, Persisted};
 use crate::compose::{Source, then};
 use crate::error::Outcome;
 use crate::id::TaskId;
@@ -47,6 +47,11 @@ impl<W> Act<W> for Join {
         self.outcome = cx.joined();
         if cx.is_alive(self.task) { cx.suspend_on_task(self.task) } else { Step::Done }
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("join")?;
+place.number(&mut self.task.0)
+    }
 }
 
 impl Source for Join {
@@ -54,5 +59,9 @@ impl Source for Join {
 
     fn value(&self) -> Option<&Self::Value> {
         Some(&self.outcome)
+    }
+
+    fn persist_value(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.one_of(&[None, Some(Outcome::Done), Some(Outcome::Failed), Some(Outcome::Cancelled)], &mut self.outcome)
     }
 }

@@ -4,11 +4,13 @@ use std::fmt;
 use std::rc::Rc;
 
 use super::{Leaf, opaque_debug};
-use crate::act::{Act, Cx, Step};
+use crate::act::persist::note_loss;
+use crate::act::{Act, Cx, Step, Persist, Persisted};
 use crate::compose::{Source, then};
 use crate::error::BoxError;
 use crate::id::Name;
-use crate::resource::{Loading, ResourceHandle, Ticket};
+use crate::resource::{Loading, ResourceHandle, ResourceState, Ticket};
+use crate::runtime::records::Trouble;
 
 /// Is done when a resource is ready, and fails if that fails. On a settled one, it ends at once.
 #[inline]
@@ -30,6 +32,7 @@ impl<T: 'static> WaitFor<T> {
 
 impl<T> Clone for WaitFor<T> {
     fn clone(&self) -> Self {
+        note_loss(|| (self.0.state() == ResourceState::Pending).then(|| Trouble::Pending(Name::new(self.0.name()))));
         Self(self.0.clone())
     }
 }
@@ -43,6 +46,12 @@ impl<W, T: 'static> Act<W> for WaitFor<T> {
             step => step,
         }
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("wait_for")?;
+place.waits_for(&self.0);
+place.audit(self)
+    }
 }
 
 impl<T> Source for WaitFor<T> {
@@ -50,6 +59,10 @@ impl<T> Source for WaitFor<T> {
 
     fn value(&self) -> Option<&T> {
         self.0.get()
+    }
+
+    fn persist_value(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.needs_ready(&self.0)
     }
 }
 
@@ -157,6 +170,7 @@ where
 
 impl<T, F: Clone, S: Clone> Clone for Load<T, F, S> {
     fn clone(&self) -> Self {
+        note_loss(|| self.ticket.is_some().then(|| Trouble::Pending(self.name.clone())));
         Self { name: self.name.clone(), loader: self.loader.clone(), ticket: None, store: self.store.clone() }
     }
 }
@@ -197,6 +211,12 @@ where
     fn cancel(&mut self, _: &mut W, _: &mut Cx<'_, W>) {
         self.ticket = None;
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("load")?;
+place.starts_over();
+place.audit(self)
+    }
 }
 
 /// The value is shared between copies, so that it need not be `Clone`.
@@ -221,12 +241,23 @@ where
     fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
         self.0.cancel(world, cx);
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        Act::<W>::persist(&mut self.0, place)
+    }
 }
 
-impl<T, F> Source for Keep<T, F> {
+impl<T: 'static, F> Source for Keep<T, F> {
     type Value = T;
 
     fn value(&self) -> Option<&T> {
         self.1.as_deref()
+    }
+
+    fn persist_value(&mut self, place: &mut Persist<'_>) -> Persisted {
+        if let Some(loaded) = place.registered(self.1.as_deref())? {
+            self.1 = Some(Rc::new(loaded));
+        }
+        Ok(())
     }
 }

@@ -7,7 +7,7 @@ mod load;
 mod unique;
 mod wait;
 
-pub use call::{Call, CallCx, TryCall, call, call_cx, emit, nothing, try_call};
+pub use call::{Call, CallCx, TryCall, call, call_cx, checkpoint, emit, nothing, try_call};
 pub use event::{WaitEvent, each_event, each_event_cx, wait_event, wait_event_if};
 pub use join::{Join, join};
 pub use load::{Load, WaitFor, load, wait_for};

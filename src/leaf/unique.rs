@@ -1,7 +1,9 @@
 //! Admitting a leaf that cannot be cloned.
 
-use crate::act::{Act, Cx, IntoStep, Progress, Step, Walk, of_closure};
+use crate::act::persist::note_loss;
+use crate::act::{Act, Cx, IntoStep, Progress, Step, Walk, of_closure, Persist, Persisted};
 use crate::error::Fault;
+use crate::runtime::records::Trouble;
 
 /// What [`unique`] takes: a closure of the kind that is an act, a `call`, `call_cx`, `try_call`,
 /// `load` or `script`, none of which then has to be `Clone`.
@@ -54,6 +56,8 @@ struct Unique<L>(Option<L>);
 
 impl<L> Clone for Unique<L> {
     fn clone(&self) -> Self {
+        let why = "a `unique` act cannot be copied; make it `Clone`, or run it on a scheduler that is not rolled back";
+        note_loss(|| self.0.is_some().then(|| Trouble::Refused(why.into())));
         Self(None)
     }
 }
@@ -77,5 +81,11 @@ impl<W, L: Leaf<W>> Act<W> for Unique<L> {
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         self.0.as_ref().map_or(Progress::UNSTARTED, |leaf| leaf.look(walk))
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("unique")?;
+place.audit(self)?;
+place.refuse("a `unique` act cannot be saved while it runs; put it in a `.transient()` task")
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::act::{Act, Cx, Progress, Step, Walk};
+use crate::act::{Act, Cx, Progress, Step, Walk, Persist, Persisted};
 use crate::time::nanos;
 
 /// Is done when `duration` has passed on the task's clock, at that very instant. Zero is done at once.
@@ -56,6 +56,11 @@ impl<W> Act<W> for Wait {
             }
         }
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("wait")?;
+place.span(self.length, &mut self.deadline)
+    }
 }
 
 /// Is done at the first instant of the tick that is `count` ticks on. Zero is done at once.
@@ -77,6 +82,11 @@ impl<W> Act<W> for WaitTicks {
             count => cx.sleep_ticks(count),
         }
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("wait_ticks")?;
+place.number(&mut self.0)
+    }
 }
 
 /// Is done when `condition` holds. It looks when it starts, and then once a tick.
@@ -92,5 +102,10 @@ impl<W, F: FnMut(&W) -> bool + Clone + 'static> Act<W> for Until<F> {
     #[inline]
     fn run(&mut self, world: &mut W, _: &mut Cx<'_, W>) -> Step {
         if (self.0)(world) { Step::Done } else { Step::Continue }
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("until")?;
+place.closure::<F>("`save::until`")
     }
 }

@@ -1,5 +1,6 @@
 //! The two ends of a resource.
 
+use std::any::TypeId;
 use std::fmt;
 use std::task::Waker;
 
@@ -23,6 +24,7 @@ pub enum ResourceState {
 
 /// The message that a scheduler posts when a resource that it had a waiter for has settled.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ResourceSettled {
     /// The resource's name.
     pub name: Name,
@@ -91,7 +93,11 @@ pub(super) struct Resource<T> {
     pub(super) watchers: Mutex<Watchers>,
 }
 
-impl<T> Watched for Resource<T> {
+impl<T: 'static> Watched for Resource<T> {
+    fn identity(&self) -> Option<(Name, TypeId)> {
+        Some((self.name.clone(), TypeId::of::<ResourceHandle<T>>()))
+    }
+
     fn withdraw(&self, mailbox: &Arc<Mailbox>, _: u32) -> bool {
         lock(&self.watchers).remove(mailbox).is_some()
     }

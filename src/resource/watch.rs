@@ -1,5 +1,7 @@
 //! A scheduler's side of the resources and wakers that it waits for.
 
+use std::any::TypeId;
+
 use slab::Slab;
 
 use super::Bell;
@@ -14,11 +16,18 @@ pub(super) trait Watched {
     fn withdraw(&self, mailbox: &Arc<Mailbox>, watch: u32) -> bool;
     fn name_if_pending(&self) -> Option<Name>;
     fn announcement(&self) -> Option<ResourceSettled>;
+
+    /// A resource's name, and the type of its handles.
+    fn identity(&self) -> Option<(Name, TypeId)> {
+        None
+    }
 }
 
 struct Watch {
     resource: Arc<dyn Watched>,
     waiters: ListId,
+    /// It belongs to a run that has been rolled back, and only its letter is still to come.
+    is_void: bool,
 }
 
 /// One watch for each resource that a scheduler waits for, however many of its acts do.
@@ -45,13 +54,13 @@ impl Watches {
         if let Some(mine) = watchers.watch_of(&self.mailbox) {
             return Some(mine);
         }
-        let watch = self.watches.insert(Watch { resource: handle.0.clone(), waiters: strands.new_list() }) as u32;
+        let watch = self.watches.insert(Watch { resource: handle.0.clone(), waiters: strands.new_list(), is_void: false }) as u32;
         watchers.add((self.mailbox.clone(), watch));
         Some(watch)
     }
 
     pub(crate) fn watch_bell(&mut self, strands: &mut Strands, bell: &Bell, holds_up_skips: bool) -> u32 {
-        let watch = self.watches.insert(Watch { resource: bell.clapper.clone(), waiters: strands.new_list() }) as u32;
+        let watch = self.watches.insert(Watch { resource: bell.clapper.clone(), waiters: strands.new_list(), is_void: false }) as u32;
         bell.arm(watch, holds_up_skips);
         watch
     }
@@ -75,6 +84,25 @@ impl Watches {
 
     pub(crate) fn pending_name(&self, watch: u32) -> Option<Name> {
         self.watches[watch as usize].resource.name_if_pending()
+    }
+
+    pub(crate) fn identity(&self, watch: u32) -> Option<(Name, TypeId)> {
+        self.watches[watch as usize].resource.identity()
+    }
+
+    pub(crate) fn lists(&self) -> impl Iterator<Item = ListId> {
+        self.watches.iter().map(|(_, watch)| watch.waiters)
+    }
+
+    /// Ends every watch, now that `strands` has been replaced by a table that knows of none.
+    pub(crate) fn abandon(&mut self, strands: &mut Strands) {
+        self.watches.retain(|number, watch| {
+            let is_withdrawn = watch.resource.withdraw(&self.mailbox, number as u32);
+            if !is_withdrawn {
+                (watch.waiters, watch.is_void) = (strands.new_list(), true);
+            }
+            !is_withdrawn
+        });
     }
 
     /// Ends `watch` if nothing waits on it.
@@ -105,7 +133,7 @@ impl Watches {
             let watch = watches.remove(number as usize);
             strands.drain(watch.waiters, &mut wake);
             strands.free_list(watch.waiters);
-            watch.resource.announcement()
+            watch.resource.announcement().filter(|_| !watch.is_void)
         })
     }
 }

@@ -10,7 +10,7 @@ use slab::Slab;
 
 use super::Runtime;
 use crate::id::Name;
-use crate::store::{ListId, State, StrandId};
+use crate::store::{ListId, Map, State, StrandId, clone_in_place};
 use crate::time::nanos;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,9 +20,10 @@ pub(crate) enum Budget {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct LaneId(u32);
+pub(crate) struct LaneId(pub(super) u32);
 
 /// A queue made of two lists, each of which gives back first what went in last.
+#[derive(Clone)]
 struct Lane {
     bucket: usize,
     arriving: ListId,
@@ -31,6 +32,7 @@ struct Lane {
     closed: bool,
 }
 
+#[derive(Clone)]
 struct Bucket {
     name: Name,
     budget: Budget,
@@ -44,6 +46,7 @@ struct Bucket {
 }
 
 /// The turn that is being taken.
+#[derive(Clone)]
 struct Slice {
     bucket: usize,
     /// Units or nanoseconds.
@@ -82,6 +85,15 @@ pub(super) struct Buckets {
     slice: Option<Slice>,
     /// That of a leaf which runs without a turn. It is a whole budget, and is not charged.
     free_slice: Option<Slice>,
+}
+clone_in_place!([] Buckets { buckets, order, lanes, slice, free_slice });
+
+/// Who goes before whom: among the buckets, in each round, and in each lane.
+#[derive(Default)]
+pub(crate) struct Ranks {
+    buckets: Map<usize, u64>,
+    lanes: Map<usize, u64>,
+    pub(super) leaves: Map<StrandId, u64>,
 }
 
 impl Runtime {
@@ -136,6 +148,41 @@ impl Runtime {
             self.strands.wake(id);
         } else {
             self.queue_for_turn(id, LaneId(self.strands[id].subject));
+        }
+    }
+
+    pub(crate) fn bucket_ranks(&self) -> Ranks {
+        let mut ranks = Ranks::default();
+        for (rank, &bucket) in (0..).zip(&self.buckets.order) {
+            ranks.buckets.insert(bucket, rank);
+            for (rank, &key) in (1..).zip(&self.buckets.buckets[bucket].round) {
+                let Lane { arriving, leaving, .. } = self.buckets.lanes[key];
+                let arrived: Vec<_> = self.strands.on_list(arriving).collect();
+                ranks.lanes.insert(key, rank);
+                ranks.leaves.extend(self.strands.on_list(leaving).chain(arrived.into_iter().rev()).zip(0..));
+            }
+        }
+        ranks
+    }
+
+    /// The rank of a lane's bucket, and its own in the round, or zero.
+    pub(crate) fn rank_of(&self, LaneId(lane): LaneId, ranks: &Ranks) -> (u64, u64) {
+        let bucket = self.buckets.lanes[lane as usize].bucket;
+        (ranks.buckets[&bucket], ranks.lanes.get(&(lane as usize)).copied().unwrap_or(0))
+    }
+
+    /// Puts loaded lanes, given in the order of their ranks, in their rounds, and their buckets in order.
+    pub(super) fn rank_lanes(&mut self, ranked: &[((u64, u64), LaneId)]) {
+        let Buckets { buckets, order, lanes, .. } = &mut self.buckets;
+        for &((_, place), LaneId(key)) in ranked {
+            let lane = &mut lanes[key as usize];
+            if order.last() != Some(&lane.bucket) {
+                order.retain(|&bucket| bucket != lane.bucket);
+                order.push(lane.bucket);
+            }
+            if place > 0 && !std::mem::replace(&mut lane.in_round, true) {
+                buckets[lane.bucket].round.push_back(key as usize);
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::Runtime;
 use crate::id::{Name, TaskId};
-use crate::store::{Map, State, StrandId};
+use crate::store::{Map, State, StrandId, clone_in_place};
 
 #[derive(Clone, Copy)]
 struct Claim {
@@ -23,6 +23,7 @@ pub(super) struct Claims {
     entered: Vec<u64>,
     is_visiting: bool,
 }
+clone_in_place!([] Claims { lines, spare, tickets, entered, is_visiting });
 
 impl Claims {
     pub(super) fn leave_all(&mut self) {
@@ -46,6 +47,22 @@ impl Runtime {
             let place = 1 + line.iter().skip(1).take_while(|claim| claim.ticket < ticket).count();
             line.insert(place, Claim { ticket, strand });
         }
+    }
+
+    /// Puts a ticket of a loaded tree in line, or points it at its new strand if it is there.
+    pub(super) fn reclaim(&mut self, thing: Name, ticket: u64, holds: bool, strand: StrandId) {
+        let line = self.claims.lines.entry(thing).or_default();
+        self.claims.tickets = self.claims.tickets.max(ticket);
+        match Self::place_in(line, ticket) {
+            Some(place) => line[place].strand = strand,
+            None if holds => line.push_front(Claim { ticket, strand }),
+            None => line.push_back(Claim { ticket, strand }),
+        }
+    }
+
+    /// Hands `thing` to the first in line, in case its holder was not loaded.
+    pub(super) fn grant_first(&mut self, thing: &str) {
+        self.holder(thing).inspect(|&first| self.grant(first));
     }
 
     fn holder(&self, thing: &str) -> Option<Claim> {

@@ -7,7 +7,7 @@ use slab::Slab;
 
 use super::{Flags, Runtime};
 use crate::id::TaskId;
-use crate::store::{Manner, Map, State, StrandId};
+use crate::store::{Manner, Map, State, StrandId, clone_in_place};
 use crate::time::{LocalClock, Speed};
 
 /// A subtree's clock, or the task's.
@@ -24,13 +24,14 @@ impl ClockId {
 
 #[derive(Default)]
 pub(super) struct Clocks {
-    tasks: Map<TaskId, LocalClock>,
+    pub(super) tasks: Map<TaskId, LocalClock>,
     /// Each with the clock around it.
-    subtrees: Slab<(LocalClock, ClockId)>,
+    pub(super) subtrees: Slab<(LocalClock, ClockId)>,
     /// The deadlines, on their own clocks, of timers that are paused or run at another speed. A
     /// timer's `subject` is its key here plus one.
-    deadlines: Slab<(ClockId, u64)>,
+    pub(super) deadlines: Slab<(ClockId, u64)>,
 }
+clone_in_place!([] Clocks { tasks, subtrees, deadlines });
 
 impl Clocks {
     pub(super) fn forget(&mut self, task: TaskId) {
@@ -68,7 +69,16 @@ impl Runtime {
 
     pub(crate) fn open_clock(&mut self, position: usize, outer: ClockId, speed: Speed) -> ClockId {
         let now = self.local_span(position, outer).0;
-        ClockId(self.clocks.subtrees.insert((LocalClock::new(now, now, speed), outer)) as u32 + 1)
+        self.reopen_clock(LocalClock::new(now, now, speed), outer)
+    }
+
+    /// How a subtree's clock stands, for `reopen_clock`.
+    pub(crate) fn subtree_clock(&self, clock: ClockId) -> Option<LocalClock> {
+        Some(self.clocks.subtrees.get(clock.subtree()?)?.0)
+    }
+
+    pub(crate) fn reopen_clock(&mut self, own: LocalClock, outer: ClockId) -> ClockId {
+        ClockId(self.clocks.subtrees.insert((own, outer)) as u32 + 1)
     }
 
     pub(crate) fn close_clock(&mut self, clock: ClockId) {

@@ -9,12 +9,13 @@ use smallvec::SmallVec;
 
 use super::{Flags, OnLines, Pass, Runtime};
 use crate::id::{Group, Target, TaskId};
-use crate::store::{IndexSet, Map, State, StrandId};
+use crate::store::{IndexSet, Map, State, StrandId, clone_in_place};
 use crate::time::Speed;
 
 pub(super) type Groups = SmallVec<[Group; 1]>;
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Change {
     Pause,
     Resume,
@@ -25,7 +26,8 @@ pub(crate) enum Change {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-struct Setting {
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Setting {
     paused: bool,
     holds: u32,
     speed: Speed,
@@ -40,17 +42,18 @@ impl Setting {
 #[derive(Default)]
 pub(super) struct Controls {
     /// Only those that differ from the default.
-    settings: Map<Target, Setting>,
-    groups: Map<TaskId, Groups>,
-    members: Map<Group, BTreeSet<TaskId>>,
+    pub(super) settings: Map<Target, Setting>,
+    pub(super) groups: Map<TaskId, Groups>,
+    pub(super) members: Map<Group, BTreeSet<TaskId>>,
     /// For each paused task, the serial of the first message posted in its pause.
-    paused_since: Map<TaskId, u64>,
+    pub(super) paused_since: Map<TaskId, u64>,
     /// For each frozen task, the tick in which it last had its call as a busy one.
-    called_in: Map<TaskId, u64>,
-    holds_asked: u64,
+    pub(super) called_in: Map<TaskId, u64>,
+    pub(super) holds_asked: u64,
     /// When there are this many timed pauses, those of tasks that have ended are dropped.
-    prune_holds_at: usize,
+    pub(super) prune_holds_at: usize,
 }
+clone_in_place!([] Controls { settings, groups, members, paused_since, called_in, holds_asked, prune_holds_at });
 
 impl Controls {
     pub(super) fn groups_of(&self, task: TaskId) -> &[Group] {
@@ -231,8 +234,13 @@ impl Runtime {
         if !self.tasks[position].flags.has(Flags::FROZEN) {
             return;
         }
-        self.tasks[position].flags.set(Flags::FROZEN, false);
         self.set_task_speed(position, speed);
+        self.reschedule(position);
+    }
+
+    /// Puts the waits of a frozen task, whose clock runs again, back on the timeline.
+    pub(super) fn reschedule(&mut self, position: usize) {
+        self.tasks[position].flags.set(Flags::FROZEN, false);
         self.for_each_strand(position, |runtime, id| {
             runtime.strands[id].paused = false;
             let strand = runtime.strands[id];

@@ -7,22 +7,23 @@ use super::control::Groups;
 use super::{Command, Flags, OnLines, Pass, Place, Runtime, Terms};
 use crate::error::Outcome;
 use crate::id::TaskId;
-use crate::store::{IndexSet, ListId, Map, State, StrandId};
+use crate::store::{IndexSet, ListId, Map, State, StrandId, clone_in_place};
 
 const OUTCOMES: [Outcome; 3] = [Outcome::Done, Outcome::Failed, Outcome::Cancelled];
 
 #[derive(Default)]
 pub(super) struct Endings {
-    joiners: Map<TaskId, ListId>,
+    pub(super) joiners: Map<TaskId, ListId>,
     /// Each pair is a task, and one that was spawned to start after it.
-    followers: BTreeSet<(TaskId, TaskId)>,
+    pub(super) followers: BTreeSet<(TaskId, TaskId)>,
     /// The same pairs the other way round.
-    leaders: BTreeSet<(TaskId, TaskId)>,
+    pub(super) leaders: BTreeSet<(TaskId, TaskId)>,
     /// For `join_groups`: each task's spawner, and the groups known so far.
-    to_join: Map<TaskId, (Option<TaskId>, Groups)>,
+    pub(super) to_join: Map<TaskId, (Option<TaskId>, Groups)>,
     /// The highest progress that has been read of each task.
-    progress: RefCell<Map<TaskId, f32>>,
+    pub(super) progress: RefCell<Map<TaskId, f32>>,
 }
+clone_in_place!([] Endings { joiners, followers, leaders, to_join, progress });
 
 fn first_partner(pairs: &BTreeSet<(TaskId, TaskId)>, id: TaskId) -> Option<TaskId> {
     pairs.range((id, TaskId(0))..).next().filter(|pair| pair.0 == id).map(|pair| pair.1)
@@ -84,6 +85,11 @@ impl Runtime {
         self.note_skipped_spawn(parent.id, id);
         self.tasks[spawner].flags.set(Flags::NOTED, true);
         self.tasks[position].flags.set(Flags::NOTED, true);
+    }
+
+    /// The tasks that `id` is to start after.
+    pub(super) fn leaders_of(&self, id: TaskId) -> impl Iterator<Item = TaskId> {
+        self.endings.leaders.range((id, TaskId(0))..=(id, TaskId(u64::MAX))).map(|pair| pair.1)
     }
 
     /// Removes a task whose act has ended or been cancelled.

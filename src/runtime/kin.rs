@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use crate::id::TaskId;
-use crate::store::Map;
+use crate::store::{Map, clone_in_place};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Relative {
     parent: Option<TaskId>,
     children: usize,
@@ -15,6 +15,7 @@ struct Relative {
 
 #[derive(Default)]
 pub(super) struct Kin(Map<TaskId, Relative>);
+clone_in_place!([] Kin { 0 });
 
 impl Kin {
     pub(super) fn adopt(&mut self, parent: TaskId, child: TaskId) {
@@ -26,7 +27,7 @@ impl Kin {
     /// Points `id`, and the ended tasks above it, at the nearest living ancestor. Otherwise tasks that
     /// each spawn the next would leave an ever longer chain.
     fn link_past_ended(&mut self, id: TaskId) {
-        let above = || std::iter::successors(Some(id), |id| self.0.get(id)?.parent).skip(1);
+        let above = || self.ancestors(id);
         let ended: SmallVec<[TaskId; 4]> = above().take_while(|ancestor| self.0[ancestor].ended).collect();
         let living = above().nth(ended.len());
         for &id in ended.iter().rev().skip(1).chain((!ended.is_empty()).then_some(&id)) {
@@ -58,6 +59,11 @@ impl Kin {
             self.link_past_ended(id);
             self.disown(Some(id));
         }
+    }
+
+    /// The ancestors of `id`, nearest first. Some may have ended.
+    pub(super) fn ancestors(&self, id: TaskId) -> impl Iterator<Item = TaskId> {
+        std::iter::successors(Some(id), |id| self.0.get(id)?.parent).skip(1)
     }
 
     /// `root` and its descendants, some of which may have ended, in spawn order.

@@ -6,28 +6,31 @@ use std::ops::Range;
 use super::{Cause, Flags, Runtime, Task};
 use crate::bus::{FilterId, Origin, Stored, Turn};
 use crate::id::TaskId;
-use crate::store::{IndexSet, ListId, Manner, Map, State, StrandId};
+use crate::store::{IndexSet, ListId, Manner, Map, State, StrandId, clone_in_place};
 
 /// Fewer messages in a row than this are not worth listing their listeners for.
 const SHORTEST_RUN: usize = 3;
 
 /// Undelivered messages that a task is not to hear.
-struct Deafness {
-    serials: Range<u64>,
+#[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Deafness {
+    pub(super) serials: Range<u64>,
     /// Whether it is deaf to the input among them, or to all else.
-    to_input: bool,
+    pub(super) to_input: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Listeners {
     /// By channel.
-    lists: Vec<ListId>,
+    pub(super) lists: Vec<ListId>,
     /// What each paused listener is still to hear, oldest first. Never empty.
-    kept: Map<StrandId, VecDeque<Turn>>,
-    deaf: Map<TaskId, Vec<Deafness>>,
+    pub(super) kept: Map<StrandId, VecDeque<Turn>>,
+    pub(super) deaf: Map<TaskId, Vec<Deafness>>,
     /// Nobody is deaf to a message from this serial on.
-    deaf_until: u64,
+    pub(super) deaf_until: u64,
 }
+clone_in_place!([] Listeners { lists, kept, deaf, deaf_until });
 
 impl Listeners {
     pub(super) fn forget(&mut self, task: TaskId) {

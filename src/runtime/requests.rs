@@ -7,8 +7,9 @@ use std::collections::VecDeque;
 use super::{Change, Place};
 use crate::bus::{Bus, Origin, is_oversized};
 use crate::id::{Group, Name, Target, TaskId};
-use crate::store::TypeMap;
+use crate::store::{TypeMap, counterpart};
 
+#[derive(Clone)]
 pub(crate) enum Command {
     Cancel(Target),
     /// Cancels a task some of whose code panicked, as failed.
@@ -52,15 +53,37 @@ type Store = fn(&mut Staged, &mut dyn Any) -> Place;
 
 /// Acts and messages on their way in: a queue for each type, so that none needs a box.
 #[derive(Default)]
-pub(crate) struct Staged(TypeMap<dyn Any>);
+pub(crate) struct Staged(TypeMap<dyn AnyQueue>);
 
-impl Staged {
-    fn push<T: 'static>(&mut self, value: T) {
-        self.0.get::<VecDeque<T>>().push_back(value);
+trait AnyQueue: Any {
+    fn blank(&self) -> Box<dyn AnyQueue>;
+    fn copy_from(&mut self, source: Option<&dyn Any>);
+}
+
+impl<T: Clone + 'static> AnyQueue for VecDeque<T> {
+    fn blank(&self) -> Box<dyn AnyQueue> {
+        Box::new(Self::new())
     }
 
-    pub(crate) fn pop<T: 'static>(&mut self) -> T {
-        self.0.get::<VecDeque<T>>().pop_front().expect("each request stages one value")
+    fn copy_from(&mut self, source: Option<&dyn Any>) {
+        self.clone_from(counterpart(source).unwrap_or(&Self::new()));
+    }
+}
+
+impl Staged {
+    #[inline]
+    fn queue<T: Clone + 'static>(&mut self) -> &mut VecDeque<T> {
+        let number = self.0.number::<VecDeque<T>>(|| Box::new(VecDeque::<T>::new()));
+        let queue: &mut dyn Any = &mut self.0[number];
+        queue.downcast_mut().expect("queues are filed by type")
+    }
+
+    fn push<T: Clone + 'static>(&mut self, value: T) {
+        self.queue().push_back(value);
+    }
+
+    pub(crate) fn pop<T: Clone + 'static>(&mut self) -> T {
+        self.queue().pop_front().expect("each request stages one value")
     }
 }
 
@@ -127,7 +150,7 @@ impl Requests {
         });
     }
 
-    pub(crate) fn spawn<A: 'static>(&self, act: A, store: Store, terms: Terms) -> TaskId {
+    pub(crate) fn spawn<A: Clone + 'static>(&self, act: A, store: Store, terms: Terms) -> TaskId {
         let id = self.next_id();
         self.ask(|queues| {
             queues.staged.push(act);
@@ -185,6 +208,25 @@ impl Requests {
     pub(crate) fn restore(&self, queues: Queues) {
         self.pending.set(!queues.commands.is_empty());
         self.queues.replace(queues);
+    }
+
+    /// How many ids have been given out.
+    pub(super) fn ids(&self) -> &Cell<u64> {
+        &self.spawned
+    }
+
+    /// `source` must have no spawn queued.
+    pub(super) fn copy_from(&self, source: &Self) {
+        // Taken out, because what is dropped here may ask for more.
+        let (mut own, other) = (self.queues.take(), source.queues.borrow());
+        own.spawns.clear();
+        own.commands.clone_from(&other.commands);
+        for (queue, source) in own.staged.0.align(&other.staged.0, |queue| queue.blank()) {
+            queue.copy_from(source.map(|source| source as _));
+        }
+        drop(self.queues.replace(own));
+        self.pending.set(source.is_pending());
+        self.spawned.set(source.spawned.get());
     }
 
     /// Drops what is queued, which may hold remotes and so keep this alive, and refuses more.

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::{Runtime, Task};
 use crate::bus::{FilterId, Origin, Turn};
 use crate::id::TaskId;
-use crate::store::{ListId, Manner, Map, State, StrandId};
+use crate::store::{ListId, Manner, Map, State, StrandId, clone_in_place};
 
 /// Set in a listener's `subject` when the rest of that is the number of an audience, not of a channel.
 const AUDIENCE: u32 = 1 << 31;
@@ -21,6 +21,7 @@ const WARMED: std::ops::Range<usize> = 32..2048;
 pub(crate) type Channels = SmallVec<[u32; 4]>;
 
 /// The strands that listen to one set of channels.
+#[derive(Clone)]
 struct Audience {
     channels: Channels,
     strands: ListId,
@@ -29,12 +30,13 @@ struct Audience {
 #[derive(Default)]
 pub(super) struct Routes {
     /// The serial and the task of each addressed message that is not yet delivered, oldest first.
-    addresses: VecDeque<(u64, TaskId)>,
+    pub(super) addresses: VecDeque<(u64, TaskId)>,
     audiences: Vec<Audience>,
     numbers: Map<Channels, u32>,
     /// For each channel, the lists of its audiences.
     by_channel: Vec<SmallVec<[ListId; 4]>>,
 }
+clone_in_place!([] Routes { addresses, audiences, numbers, by_channel });
 
 impl Routes {
     /// Whether the messages of `channel` must go through `offer_routed`, one at a time.
@@ -92,6 +94,16 @@ impl Runtime {
         (strand.state, strand.manner) = (State::Listening, Manner::KeepsAll);
         (strand.subject, strand.key) = (AUDIENCE | number, FilterId::NONE.0);
         self.strands.link(audiences[number as usize].strands, id);
+    }
+
+    /// Whether the listener `id` hears the messages of `channel`.
+    #[inline]
+    pub(super) fn listens_to(&self, id: StrandId, channel: u32) -> bool {
+        let subject = self.strands[id].subject;
+        match subject.checked_sub(AUDIENCE) {
+            Some(audience) => self.routes.audiences[audience as usize].channels.contains(&channel),
+            None => subject == channel,
+        }
     }
 
     /// The message that `listen_to_all` woke `id` for, once. The strand listens on.
@@ -154,12 +166,7 @@ impl Runtime {
 
     #[inline]
     fn offer_if_listening(&mut self, id: StrandId, turn: Turn) {
-        let strand = &self.strands[id];
-        let hears = |subject: u32| match subject.checked_sub(AUDIENCE) {
-            Some(audience) => self.routes.audiences[audience as usize].channels.contains(&turn.channel),
-            None => subject == turn.channel,
-        };
-        if strand.state == State::Listening && hears(strand.subject) {
+        if self.strands[id].state == State::Listening && self.listens_to(id, turn.channel) {
             self.offer(id, turn);
         }
     }

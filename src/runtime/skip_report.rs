@@ -5,6 +5,7 @@ use crate::id::{Name, TaskId};
 
 /// How far a skip came.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Skipped {
     /// The task ended in this way.
@@ -29,6 +30,7 @@ pub enum Skipped {
 /// The message that a scheduler posts after a skip which an act or a remote asked for, and whenever
 /// one that was waiting has come further.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct SkipReport {
     /// The task that was skipped.
     pub task: TaskId,

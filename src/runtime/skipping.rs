@@ -9,9 +9,10 @@ use super::timeline::Timeline;
 use super::{Flags, Pass, Runtime, Skipped};
 use crate::error::Outcome;
 use crate::id::{Target, TaskId};
-use crate::store::{IndexSet, State};
+use crate::store::{IndexSet, State, clone_in_place};
 use crate::time::{Clock, Timers};
 
+#[derive(Clone)]
 pub(super) struct Skip {
     /// The task being skipped, then its descendants. Some may have ended.
     pub(super) family: Vec<TaskId>,
@@ -19,13 +20,13 @@ pub(super) struct Skip {
     pub(super) overridden: Vec<Target>,
     /// Why it is waiting, or was before it went on.
     pub(super) report: Option<Skipped>,
-    outcome: Option<Outcome>,
+    pub(super) outcome: Option<Outcome>,
     /// An act has begun a wait that time must not outrun, since that was last looked into.
     pub(super) may_be_held_up: bool,
     /// In this tick, an act has been busy only to look on. See `Runtime::note_onlooker`.
     pub(super) has_onlooker: bool,
     /// An act has begun to wait for a message, and so after the input that is still to be delivered.
-    has_new_listener: bool,
+    pub(super) has_new_listener: bool,
 }
 
 #[derive(Default)]
@@ -40,6 +41,7 @@ pub(super) struct Skips {
     pub(super) looked_in: u64,
     frames: u64,
 }
+clone_in_place!([] Skips { current, other, on_skip_line, waiting, looked_in, frames });
 
 impl Skips {
     #[inline]

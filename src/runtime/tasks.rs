@@ -7,7 +7,7 @@ use std::ops::{BitOr, Index, IndexMut};
 
 use super::Runtime;
 use crate::id::TaskId;
-use crate::store::{IndexSet, StrandId, push_tight};
+use crate::store::{IndexSet, StrandId, push_tight, clone_in_place};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Flags(u16);
@@ -100,6 +100,7 @@ pub(crate) struct Tasks {
     /// If there are gaps, the position of the first.
     first_gap: usize,
 }
+clone_in_place!([] Tasks { table, gaps, first_gap });
 
 impl Index<usize> for Tasks {
     type Output = Task;
@@ -160,6 +161,11 @@ impl Tasks {
             false => self.table[earliest..].binary_search_by_key(&id, |task| task.id).ok()?,
         };
         Some(earliest + offset).filter(|&position| self[position].pool != GONE)
+    }
+
+    /// With their positions.
+    pub(crate) fn live(&self) -> impl Iterator<Item = (usize, Task)> {
+        self.table.iter().copied().enumerate().filter(|(_, task)| task.pool != GONE)
     }
 
     pub(crate) fn ids(&self) -> impl DoubleEndedIterator<Item = TaskId> {

@@ -7,7 +7,7 @@ use super::{Flags, OnLines, Runtime};
 use crate::bus::{Origin, SHRINK_PERIOD, Turn};
 use crate::id::{Target, TaskId};
 use crate::limits::CAUSED_PER_INSTANT;
-use crate::store::{IndexSet, ListId, State, StrandId, Strands, TaskSet};
+use crate::store::{IndexSet, ListId, State, StrandId, Strands, TaskSet, clone_in_place};
 use crate::time::{Clock, Timers, Wheel};
 
 /// Why the due tasks are being called. A pass calls each of them once, in spawn order.
@@ -57,6 +57,10 @@ pub(crate) struct Timeline {
     /// The highest `timer_wakes` among the tasks that timers woke at this instant.
     pub(super) instant_wakes: u32,
 }
+clone_in_place!([] Timeline {
+    clock, pass, frame, passed, due, busy, behind, fresh, turn, released, recalled, timers, tick_wheel, tick_waits,
+    holds, replay, unheard, allowance, counted, instant_wakes
+});
 
 impl Timeline {
     pub(super) fn new(strands: &mut Strands) -> Self {

@@ -5,7 +5,7 @@ use crate::bus::FilterId;
 use crate::error::{Error, Outcome};
 use crate::id::TaskId;
 use crate::resource::ResourceHandle;
-use crate::store::{IndexSet, Manner, Map, State, StrandId};
+use crate::store::{IndexSet, Manner, Map, State, StrandId, clone_in_place};
 
 /// What a suspended act waits for. It is only a description until the act's holder arms it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,11 +61,12 @@ pub(crate) enum Rest {
 #[derive(Default)]
 pub(super) struct Waits {
     /// Causes that hold a watch or a filter, and that an act made but may never return.
-    unused: Vec<Cause>,
+    pub(super) unused: Vec<Cause>,
     /// Failures that wait for a request to be served before they travel on.
-    held: Map<StrandId, (TaskId, Error)>,
+    pub(super) held: Map<StrandId, (TaskId, Error)>,
     pub(super) scratch: Vec<StrandId>,
 }
+clone_in_place!([] Waits { unused, held, scratch });
 
 impl Runtime {
     /// The cause for `handle`, or `None` if it has settled.
@@ -81,7 +82,7 @@ impl Runtime {
         *self.waits.unused.push_mut(Cause::Resource(watch))
     }
 
-    pub(crate) fn filtered_cause<E: Clone + 'static>(&mut self, filter: impl Fn(&E) -> bool + 'static) -> Cause {
+    pub(crate) fn filtered_cause<E: Clone + 'static>(&mut self, filter: impl Fn(&E) -> bool + Clone + 'static) -> Cause {
         let (channel, filter) = (self.bus.channel_of::<E>(), self.filters.insert(filter));
         let cause = Cause::Message { channel, filter, manner: Manner::Plain };
         self.waits.unused.push(cause);

@@ -18,13 +18,13 @@ impl<W> OnLines for Scheduler<W> {
 impl<W: 'static> Scheduler<W> {
     /// Adds the tasks that a remote has asked for, so that the table stays in the order of their ids.
     #[inline]
-    pub(super) fn admit_asked(&mut self) {
+    pub(crate) fn admit_asked(&mut self) {
         if self.requests.is_pending() {
             self.admit(None);
         }
     }
 
-    pub(super) fn admit(&mut self, spawner: Option<usize>) {
+    pub(crate) fn admit(&mut self, spawner: Option<usize>) {
         let spawner = spawner.filter(|&position| self.rt.tasks.is_live(position));
         while let Some((id, place, terms)) = self.requests.pop_spawn(&mut self.pools) {
             self.rt.admit(id, place, terms, spawner);
@@ -33,7 +33,7 @@ impl<W: 'static> Scheduler<W> {
 
     /// Serves every request, and has the task at `caller`, which made them, carry on. Says `false`
     /// if the skip that is going on has ended.
-    pub(super) fn serve(&mut self, world: &mut W, caller: Option<usize>) -> bool {
+    pub(crate) fn serve(&mut self, world: &mut W, caller: Option<usize>) -> bool {
         self.admit(caller);
         while let Some(command) = self.requests.pop_command() {
             match command {

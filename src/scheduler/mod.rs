@@ -5,13 +5,18 @@ mod commands;
 mod idle;
 mod messages;
 mod pass;
+mod save_error;
 mod skip;
+mod snapshot;
 mod tick;
 
 use std::collections::VecDeque;
 use std::fmt;
 use std::rc::Rc;
 use std::time::Duration;
+
+pub use save_error::SaveError;
+pub use snapshot::Snapshot;
 
 use crate::act::{Act, Pools, Remote, Walk};
 use crate::id::{Group, Target, TaskId};
@@ -34,15 +39,15 @@ use crate::time::{Speed, nanos};
 /// # Ok::<(), TickError>(())
 /// ```
 pub struct Scheduler<W> {
-    pools: Pools<W>,
-    rt: Runtime,
+    pub(crate) pools: Pools<W>,
+    pub(crate) rt: Runtime,
     /// The runtime's, apart from it so that it can be read while that is borrowed.
-    requests: Rc<Requests>,
+    pub(crate) requests: Rc<Requests>,
     /// The tasks that a run of messages is being delivered to.
     hearers: Vec<(usize, Task)>,
     skip_step: Duration,
     /// Skips that were asked for during another.
-    later_skips: VecDeque<TaskId>,
+    pub(crate) later_skips: VecDeque<TaskId>,
     /// An act has ended the skip that is going on.
     is_skip_stopped: bool,
 }

@@ -70,7 +70,7 @@ impl<W: 'static> Scheduler<W> {
     }
 
     #[inline]
-    pub(super) fn pass_on_panic(&mut self) {
+    pub(crate) fn pass_on_panic(&mut self) {
         if let Some(panic) = self.rt.panic.take() {
             std::panic::resume_unwind(panic);
         }

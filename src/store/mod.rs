@@ -1,13 +1,15 @@
 //! Containers that the rest is built from.
 
 mod index_set;
+mod reuse;
 mod strands;
 mod type_map;
 
 pub use index_set::{IndexSet, WideSet};
 pub(crate) use index_set::{TaskSet, try_each_bit};
+pub(crate) use reuse::clone_in_place;
 pub(crate) use strands::{ListId, Manner, State, StrandId, Strands};
-pub(crate) use type_map::TypeMap;
+pub(crate) use type_map::{TypeMap, counterpart};
 
 /// A hash map with a fast, unseeded hasher. Nothing may iterate one in an order that shows.
 pub(crate) type Map<K, V> = std::collections::HashMap<K, V, foldhash::fast::FixedState>;

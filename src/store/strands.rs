@@ -10,7 +10,7 @@ mod beside;
 
 use std::ops::{Index, IndexMut};
 
-use super::push_tight;
+use super::{clone_in_place, push_tight};
 
 /// An entry of [`Strands`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -109,6 +109,7 @@ pub(crate) struct Strand {
 
 /// What sets a wait apart from others in the same state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Manner {
     #[default]
     Plain,
@@ -138,6 +139,7 @@ struct ForkRecord {
     /// The frame in which the fork was last interrupted, and how many children it had passed.
     bookmark: (u64, usize),
 }
+clone_in_place!([] ForkRecord { branches, woken, bookmark });
 
 pub(crate) struct Strands {
     entries: Vec<Strand>,
@@ -151,6 +153,7 @@ pub(crate) struct Strands {
     /// For each strand, the next that waits beside it or its host.
     beside: Vec<StrandId>,
 }
+clone_in_place!([] Strands { entries, vacant, heads, vacant_lists, forks, vacant_forks, unattached, beside });
 
 impl Default for Strands {
     fn default() -> Self {
@@ -400,6 +403,15 @@ impl Strands {
         self[next].previous = id.0;
         let strand = &mut self[id];
         (strand.previous, strand.next) = (list | HEAD, next);
+    }
+
+    pub(crate) fn is_linked(&self, id: StrandId) -> bool {
+        self[id].previous != 0
+    }
+
+    /// The strands on `list`, latest first.
+    pub(crate) fn on_list(&self, list: ListId) -> impl Iterator<Item = StrandId> {
+        std::iter::successors(Some(self.first(list)), |&id| Some(self.next(id))).take_while(|id| !id.is_none())
     }
 
     /// Takes `id` off its list, if it is on one.

@@ -8,6 +8,7 @@ use super::Map;
 /// `T` is a trait object with `Any` as a supertrait.
 pub(crate) struct TypeMap<T: ?Sized> {
     values: Vec<Box<T>>,
+    keys: Vec<TypeId>,
     numbers: Map<TypeId, u32>,
     /// Spawns and posts come in runs of one type, which this spares the hash.
     latest: (TypeId, u32),
@@ -16,7 +17,7 @@ pub(crate) struct TypeMap<T: ?Sized> {
 impl<T: ?Sized> Default for TypeMap<T> {
     fn default() -> Self {
         struct Nothing;
-        Self { values: Vec::new(), numbers: Map::default(), latest: (TypeId::of::<Nothing>(), 0) }
+        Self { values: Vec::new(), keys: Vec::new(), numbers: Map::default(), latest: (TypeId::of::<Nothing>(), 0) }
     }
 }
 
@@ -31,12 +32,33 @@ impl<T: ?Sized> TypeMap<T> {
     }
 
     #[inline(never)]
-    fn look_up(&mut self, key: TypeId, create: fn() -> Box<T>) {
+    fn look_up(&mut self, key: TypeId, create: impl FnOnce() -> Box<T>) {
         let number = *self.numbers.entry(key).or_insert_with(|| {
             self.values.push(create());
+            self.keys.push(key);
             self.values.len() as u32 - 1
         });
         self.latest = (key, number);
+    }
+
+    /// Numbers the types as `source` does, and pairs each value with the one there, if there is one.
+    /// Values are kept for their buffers, unless the two disagree on a number.
+    pub(crate) fn align<'a>(
+        &'a mut self,
+        source: &'a Self,
+        blank: fn(&T) -> Box<T>,
+    ) -> impl Iterator<Item = (&'a mut T, Option<&'a T>)> {
+        if self.keys.iter().zip(&source.keys).any(|(own, other)| own != other) {
+            *self = Self::default();
+        }
+        for (&key, value) in source.keys.iter().zip(&source.values).skip(self.keys.len()) {
+            self.look_up(key, || blank(value));
+        }
+        self.values_mut().enumerate().map(|(number, value)| (value, source.values.get(number).map(|value| &**value)))
+    }
+
+    pub(crate) fn values(&self) -> impl Iterator<Item = &T> {
+        self.values.iter().map(|value| &**value)
     }
 
     pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
@@ -44,13 +66,9 @@ impl<T: ?Sized> TypeMap<T> {
     }
 }
 
-impl TypeMap<dyn Any> {
-    /// The value of type `V`, created if there is none.
-    #[inline]
-    pub(crate) fn get<V: Any + Default>(&mut self) -> &mut V {
-        let number = self.number::<V>(|| Box::new(V::default()));
-        self[number].downcast_mut().expect("values are filed by type")
-    }
+/// The counterpart that [`TypeMap::align`] gave, as its own type.
+pub(crate) fn counterpart<V: Any>(value: Option<&dyn Any>) -> Option<&V> {
+    value.map(|value| value.downcast_ref().expect("values are filed by type"))
 }
 
 impl<T: ?Sized> Index<u32> for TypeMap<T> {

@@ -13,8 +13,8 @@ use std::ops::Mul;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Speed {
-    numerator: u32,
-    denominator: u32,
+    pub(crate) numerator: u32,
+    pub(crate) denominator: u32,
 }
 
 impl Speed {
@@ -66,6 +66,7 @@ impl Mul for Speed {
 
 /// A task's or a subtree's clock, as a line through a point of the clock outside it.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct LocalClock {
     outer: u64,
     inner: u64,

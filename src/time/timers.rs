@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use smallvec::SmallVec;
 
 use super::Wheel;
-use crate::store::{Manner, State, StrandId, Strands};
+use crate::store::{Manner, State, StrandId, Strands, clone_in_place};
 
 /// A slot is 2^24 ns: about one frame at 60 Hz, so a tick sorts little more than it fires.
 const SLOT_SHIFT: u32 = 24;
@@ -30,6 +30,7 @@ pub(crate) struct Timers {
     /// Due now, to fire one at a time once nothing else is left at this instant.
     last: BinaryHeap<Reverse<(Place, StrandId)>>,
 }
+clone_in_place!([] Timers { wheel, sorted, added, prune_at, last });
 
 fn is_live(strands: &Strands, Reverse((deadline, id)): Entry) -> bool {
     strands[id].state == State::TimerSoon && strands[id].key == deadline

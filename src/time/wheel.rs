@@ -15,7 +15,7 @@ const WAYS: u32 = 8;
 ///
 /// The near level has a list for each of the next `SLOTS` slots. The far level has a list for each
 /// lap of the near one, which is filed again when that lap comes.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Wheel<const SHIFT: u32> {
     /// Every slot up to this one has been handed over.
     passed: u64,
@@ -91,10 +91,7 @@ impl<const SHIFT: u32> Wheel<SHIFT> {
 
     /// The least key on the near level, or the start of the next lap if that is less and the far level is in use.
     pub(crate) fn soonest(&self, strands: &Strands) -> Option<u64> {
-        let least = |list| {
-            let ids = std::iter::successors(Some(strands.first(list)), |&id| Some(strands.next(id)));
-            ids.take_while(|id| !id.is_none()).map(|id| strands[id].key).min()
-        };
+        let least = |list| strands.on_list(list).map(|id| strands[id].key).min();
         let lists = |level: Option<ListId>, ways, slot| {
             level
                 .into_iter()

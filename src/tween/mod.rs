@@ -8,7 +8,7 @@ use std::time::Duration;
 
 pub use lerp::Lerp;
 
-use crate::act::{Act, Cx, Progress, Step, Walk};
+use crate::act::{Act, Cx, Progress, Step, Walk, Persist, Persisted};
 use crate::time::nanos;
 
 /// A span of time on an act's clock, which begins when the act is first called.
@@ -94,6 +94,13 @@ impl<W, F: FnMut(&mut W, Duration) + Clone + 'static> Act<W> for During<F> {
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         self.span.progress(walk)
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("during")?;
+place.closure::<F>("`save::during`")?;
+place.span(self.span.length, &mut self.span.end)?;
+place.number(&mut self.handed_out)
+    }
 }
 
 /// Moves the value that `target` picks from wherever it stands to `to`, in `duration`.
@@ -117,7 +124,7 @@ impl<W, F: FnMut(&mut W, Duration) + Clone + 'static> Act<W> for During<F> {
 #[inline]
 pub fn tween<W, T: Lerp, F>(target: F, to: T, duration: Duration) -> Tween<T, F>
 where
-    F: FnMut(&mut W) -> &mut T + Clone + 'static,
+    F: Fn(&mut W) -> &mut T + Clone + 'static,
 {
     let span = Span::new(duration.min(Duration::from_nanos(i64::MAX as u64)));
     Tween { target, from: to.clone(), to, reads_from: true, span, length: span.length as f64, curve: Linear }
@@ -190,7 +197,7 @@ impl<T: Lerp, F, C: Curve> Tween<T, F, C> {
     }
 }
 
-impl<W, T: Lerp, F: FnMut(&mut W) -> &mut T + Clone + 'static, C: Curve> Act<W> for Tween<T, F, C> {
+impl<W, T: Lerp, F: Fn(&mut W) -> &mut T + Clone + 'static, C: Curve> Act<W> for Tween<T, F, C> {
     #[inline(always)]
     fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
         let value = (self.target)(world);
@@ -210,5 +217,16 @@ impl<W, T: Lerp, F: FnMut(&mut W) -> &mut T + Clone + 'static, C: Curve> Act<W> 
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         self.span.progress(walk)
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("tween")?;
+        place.span(self.span.length, &mut self.span.end)?;
+        if let Some(from) = place.registered(Some(&self.from))?
+            && std::mem::take(&mut self.reads_from)
+        {
+            self.from = from;
+        }
+        Ok(())
     }
 }

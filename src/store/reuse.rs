@@ -1,4 +1,4 @@
-//! Copying a tree over another of its type without allocating, as each round of a loop does.
+//! Copying a value over another of its type without allocating, as a loop's round and a snapshot do.
 
 /// Implements `Clone` with a `clone_from` that goes field by field, which the derived one does not.
 /// A field after a `;` is a container of children.

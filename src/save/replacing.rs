@@ -1,0 +1,129 @@
+//! Moving a running task into an edited tree, as a hot reload does.
+//!
+//! The old tree is saved and the new one loaded, both in place. Between the two, the old one is cancelled
+//! with all but its restarted parts counted as ended, so that only their cleanups run.
+
+use std::rc::Rc;
+
+use super::loading::{Fit, load_steps};
+use super::saving::record_steps;
+use super::{Catalog, LoadError, Misplaced};
+use crate::Scheduler;
+use crate::act::persist::{Handover, Mode, Restart, Token};
+use crate::act::{Act, Cx, Persist};
+use crate::id::TaskId;
+use crate::runtime::records::Arrivals;
+use crate::runtime::Runtime;
+use crate::store::StrandId;
+
+/// Hot reload.
+impl<W: 'static> Scheduler<W> {
+    /// Lets a task go on in `act`, from the place that it has come to, as if it had been saved and loaded.
+    /// It keeps its id, clock, groups and joiners, and needs no recipe.
+    ///
+    /// Where the place cannot be found, or a running step cannot be saved, the innermost named step
+    /// around it that is a child of a `seq` is cancelled and starts again. With none, its `seq` starts over
+    /// from a checkpoint, or else the whole task. Gives those places. What remotes have asked for is served first.
+    ///
+    /// ```
+    /// use cuetree::prelude::*;
+    /// use cuetree::save::Catalog;
+    ///
+    /// let say = |line| call(move |said: &mut Vec<&str>| said.push(line));
+    /// let pause = || wait(Duration::from_secs(2)).named("pause");
+    /// let (mut scheduler, mut said) = (Scheduler::new(), Vec::new());
+    /// let scene = scheduler.spawn(seq((say("Halt!"), pause(), say("Go."))));
+    /// scheduler.tick(&mut said, Duration::from_secs(1))?;
+    ///
+    /// let edited = seq((say("You there."), say("Halt!"), pause(), say("Pass.")));
+    /// assert!(scheduler.replace(scene, edited, &Catalog::new(), &mut said)?.is_empty());
+    /// scheduler.tick(&mut said, Duration::from_secs(1))?;
+    /// assert_eq!(said, ["Halt!", "Pass."]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the task has ended, or the new tree needs a resource that is not ready. The old one plays on then.
+    ///
+    /// # Panics
+    ///
+    /// If a cleanup does, once all the others have run.
+    pub fn replace(
+        &mut self,
+        id: TaskId,
+        mut act: impl Act<W>,
+        catalog: &Catalog<W>,
+        world: &mut W,
+    ) -> Result<Vec<Misplaced>, LoadError> {
+        self.serve(world, None);
+        let position = self.rt.tasks.position(id).ok_or_else(|| LoadError::Unfit(format!("{id} has ended")))?;
+        let (steps, fit) = match self.visit_live(position, catalog, Vec::new(), None).0 {
+            Ok(steps) if steps.is_empty() => (steps, Fit::Resumed(Vec::new())),
+            Ok(steps) => {
+                let mut spare = Runtime::new(Rc::default());
+                let fit = load_live(&mut act.clone(), (id, position), &steps, Vec::new(), catalog, &mut spare)?.0;
+                (steps, fit)
+            }
+            Err(fit) => (Vec::new(), fit),
+        };
+
+        self.rt.set_task_aside(position);
+        let handover = match &fit {
+            Fit::Resumed(restarts) => self.visit_live(position, catalog, restarts.clone(), Some(Handover::default())).1,
+            Fit::Afresh(_) => None,
+        };
+        let (old, misplaced) = (self.rt.tasks[position], fit.misplaced(id, None));
+        if !misplaced.is_empty() && !self.rt.is_held(old.strand) {
+            Cx::new(&mut self.rt, &self.requests, position).stop(|cx| self.pools[old.pool].cancel(old.key, world, cx));
+            self.admit(Some(position));
+        }
+        self.rt.free_strand(old.strand);
+        if let Some(Handover { lanes, clocks }) = handover {
+            lanes.into_iter().for_each(|lane| self.rt.close_lane(lane));
+            clocks.into_iter().for_each(|clock| self.rt.close_clock(clock));
+        }
+        self.rt.contain(position, |_| self.pools[old.pool].remove(old.key));
+
+        let (root, arrivals) = match fit {
+            Fit::Resumed(restarts) if !steps.is_empty() => {
+                let loaded = load_live(&mut act, (id, position), &steps, restarts, catalog, &mut self.rt);
+                loaded.expect("a copy of the act has been loaded from the same steps").1
+            }
+            _ => Default::default(),
+        };
+        self.rt.bring_task_back(position, self.pools.insert(act), root, arrivals);
+        self.serve(world, None);
+        self.pass_on_panic();
+        Ok(misplaced)
+    }
+
+    /// Saves a running tree. One that cannot be saved is to start afresh.
+    fn visit_live(
+        &mut self,
+        position: usize,
+        catalog: &Catalog<W>,
+        restarts: Vec<Restart>,
+        handover: Option<Handover>,
+    ) -> (Result<Vec<Token>, Fit>, Option<Handover>) {
+        let (task, ranks) = (self.rt.tasks[position], self.rt.bucket_ranks());
+        let mut place = Persist::new(Mode::Save, &mut self.rt, &catalog.codecs);
+        (place.is_live, place.ranks, place.restarts, place.handover) = (true, ranks, restarts, handover);
+        (record_steps(&mut self.pools, task, &mut place).map_err(Fit::Afresh), place.handover)
+    }
+}
+
+fn load_live<W>(
+    act: &mut impl Act<W>,
+    (id, position): (TaskId, usize),
+    steps: &[Token],
+    restarts: Vec<Restart>,
+    catalog: &Catalog<W>,
+    rt: &mut Runtime,
+) -> Result<(Fit, (StrandId, Arrivals)), LoadError> {
+    let root = rt.open_root(position);
+    let mut place = Persist::new(Mode::Load, rt, &catalog.codecs);
+    place.is_live = true;
+    let fit = load_steps(act, (id, root), steps, restarts, &mut place)?;
+    Ok((fit, (root, place.arrivals)))
+}
