@@ -46,7 +46,9 @@ impl Error {
     pub fn new(cause: impl Into<BoxError>) -> Self {
         match cause.into().downcast::<Report>() {
             Ok(report) => Self(report),
-            Err(cause) => Self(Box::new(Report { cause: cause.into(), path: Vec::new(), task: None, found: OnceLock::new() })),
+            Err(cause) => {
+                Self(Box::new(Report { cause: cause.into(), path: Vec::new(), task: None, found: OnceLock::new() }))
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use crate::act::{Act, BoxAct, Cx, Fork, Progress, Step, Walk, clone_in_place, Persist, Persisted};
+use crate::act::{Act, BoxAct, Cx, Fork, Persist, Persisted, Progress, Step, Walk, clone_in_place};
 use crate::error::Error;
 use crate::plan::{Edges, Names, NodeId, NodeRef, Outline, Plan, PlanError};
 use crate::store::{IndexSet, WideSet};
@@ -243,7 +243,8 @@ impl<W, A: Act<W>> Act<W> for Running<A> {
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("graph")?;
         let (count, names) = (self.nodes.len(), &self.shape.names);
-        let places = self.gate.free_places.saturating_add((0..count).filter(|&node| self.nodes.is_active(node)).count());
+        let places =
+            self.gate.free_places.saturating_add((0..count).filter(|&node| self.nodes.is_active(node)).count());
         let mut held_back = WideSet::default();
         (0..count).filter(|&node| self.gate.holds_back(node)).for_each(|node| held_back.insert(node));
         self.nodes.persist_gated(&mut held_back, place, |acts, node, place| match names.get(node) {

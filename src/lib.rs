@@ -68,7 +68,10 @@ mod sync;
 mod time;
 mod tween;
 
-pub use act::{Act, Acts, BoxAct, Children, Cx, Fork, IntoStep, Persist, Persisted, Progress, Remote, Slot, Step, Stopped, Suspension, Walk};
+pub use act::{
+    Act, Acts, BoxAct, Children, Cx, Fork, IntoStep, Persist, Persisted, Progress, Remote, Slot, Step, Stopped,
+    Suspension, Walk,
+};
 pub use adapt::{ActExt, Bucket, Named};
 pub use bus::{Reader, SendError, Sender};
 pub use compose::*;
@@ -94,11 +97,11 @@ pub mod prelude {
     pub use crate::{Agent, Chart, ChartError, Host, Machine, future, script, try_future};
 
     pub use crate::{
-        Act, ActExt, BoxAct, BoxError, Bucket, Cx, Error, Fault, Fork, Graph, Group, Loading, Outcome, Para, Persist, Persisted, PlanError,
-        Progress, Race, Reader, Remote, Resolver, ResourceHandle, ResourceSettled, ResourceState, Scheduler, Sender,
-        Seq, SkipReport, Skipped, Slot, Speed, Step, TaskId, TickError, Walk, call, call_cx, checkpoint, during, each_event,
-        each_event_cx, ease, emit, forever, if_else, join, load, nothing, para, race, repeat, repeat_while, retry,
-        retry_forever, select, seq, stagger, timeline, try_call, tween, unique, until, wait, wait_event, wait_event_if,
-        wait_for, wait_ticks, with,
+        Act, ActExt, BoxAct, BoxError, Bucket, Cx, Error, Fault, Fork, Graph, Group, Loading, Outcome, Para, Persist,
+        Persisted, PlanError, Progress, Race, Reader, Remote, Resolver, ResourceHandle, ResourceSettled, ResourceState,
+        Scheduler, Sender, Seq, SkipReport, Skipped, Slot, Speed, Step, TaskId, TickError, Walk, call, call_cx,
+        checkpoint, during, each_event, each_event_cx, ease, emit, forever, if_else, join, load, nothing, para, race,
+        repeat, repeat_while, retry, retry_forever, select, seq, stagger, timeline, try_call, tween, unique, until,
+        wait, wait_event, wait_event_if, wait_for, wait_ticks, with,
     };
 }

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::fmt;
 
-use super::{Act, Cx, Progress, Step, Walk, Persist, Persisted};
+use super::{Act, Cx, Persist, Persisted, Progress, Step, Walk};
 use crate::error::Fault;
 use crate::limits::BOX_DEPTH;
 

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::ops::ControlFlow;
 
-use super::{Act, Cx, Progress, Step, Walk, Persist, Persisted};
+use super::{Act, Cx, Persist, Persisted, Progress, Step, Walk};
 use crate::store::{IndexSet, WideSet};
 
 /// A tuple of up to 16, an array or a `Vec`. It is sealed.

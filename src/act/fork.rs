@@ -6,7 +6,7 @@ use std::ops::{ControlFlow, Range};
 
 use super::persist::Child;
 use super::roll::{Decide, Roll, Stop};
-use super::{Acts, Children, Cx, Progress, Step, Walk, clone_in_place, Persist, Persisted};
+use super::{Acts, Children, Cx, Persist, Persisted, Progress, Step, Walk, clone_in_place};
 use crate::error::Error;
 use crate::runtime::Pass;
 use crate::store::{IndexSet, State, StrandId, WideSet};

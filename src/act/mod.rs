@@ -130,8 +130,8 @@ where
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("closure")?;
-place.audit(self)?;
-place.closure::<F>("`save::closure` or `save::stateful`")
+        place.audit(self)?;
+        place.closure::<F>("`save::closure` or `save::stateful`")
     }
 }
 

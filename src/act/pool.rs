@@ -6,7 +6,7 @@ use std::ops::{ControlFlow, Index, IndexMut};
 
 use slab::Slab;
 
-use super::{Act, Cx, Progress, Step, Walk, Persist, Persisted};
+use super::{Act, Cx, Persist, Persisted, Progress, Step, Walk};
 use crate::error::Outcome;
 use crate::id::TaskId;
 use crate::runtime::{Place, Requests, Runtime, Terms};

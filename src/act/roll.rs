@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::persist::{Child, Inside};
-use super::{Cx, Step, clone_in_place, Persist, Persisted};
+use super::{Cx, Persist, Persisted, Step, clone_in_place};
 use crate::error::Error;
 use crate::runtime::{Cause, Rest, Runtime};
 use crate::store::{IndexSet, StrandId, WideSet};
@@ -211,7 +211,9 @@ impl<S: IndexSet, I> Roll<S, I> {
                 (None, ENDED) => may_grow = false,
                 (Some(_), ENDED) => {}
                 (None, _) => return place.lose_child(&pairs, was),
-                (Some(now), _) => self.persist_child(now, place, &mut |place| place.at_child(was, &mut |place| child(now, place)))?,
+                (Some(now), _) => {
+                    self.persist_child(now, place, &mut |place| place.at_child(was, &mut |place| child(now, place)))?
+                }
             }
             held_back.iter_mut().zip(now).for_each(|(set, now)| set.remove(now));
         }

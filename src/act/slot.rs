@@ -1,7 +1,7 @@
 //! Holding a child that runs in its parent's place.
 
 use super::persist::{Inside, Mode};
-use super::{Act, Cx, Progress, Step, Walk, clone_in_place, Persist, Persisted};
+use super::{Act, Cx, Persist, Persisted, Progress, Step, Walk, clone_in_place};
 use crate::error::Error;
 use crate::runtime::Runtime;
 use crate::store::StrandId;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::act::{Act, Cx, Progress, Step, Walk, clone_in_place, Persist, Persisted};
+use crate::act::{Act, Cx, Persist, Persisted, Progress, Step, Walk, clone_in_place};
 use crate::id::Name;
 use crate::runtime::{Budget, LaneId};
 

@@ -1,6 +1,6 @@
 //! Using a thing that only one act may use at a time.
 
-use crate::act::{Act, Cx, Progress, Slot, Step, Walk, clone_in_place, Persist, Persisted};
+use crate::act::{Act, Cx, Persist, Persisted, Progress, Slot, Step, Walk, clone_in_place};
 use crate::id::Name;
 use crate::runtime::{Cause, Command};
 
@@ -99,7 +99,8 @@ impl<W, A: Act<W>> Act<W> for Exclusive<A> {
         let mut ticket = self.ticket();
         place.optional(&mut ticket)?;
         let number = ticket.unwrap_or(0);
-        let all = [Standing::New, Standing::InLine(number), Standing::Holding(number), Standing::Covered, Standing::Over];
+        let all =
+            [Standing::New, Standing::InLine(number), Standing::Holding(number), Standing::Covered, Standing::Over];
         place.one_of(&all, &mut self.standing)?;
         if let Some(ticket) = self.ticket() {
             let holds = place.flag(place.rt.holds(&self.thing, ticket))?;

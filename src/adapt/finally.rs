@@ -1,6 +1,6 @@
 //! Cleanup that runs however an act ends.
 
-use crate::act::{Act, Cx, Progress, Slot, Step, Walk, clone_in_place, Persist, Persisted};
+use crate::act::{Act, Cx, Persist, Persisted, Progress, Slot, Step, Walk, clone_in_place};
 use crate::error::Outcome;
 
 pub(super) struct Finally<A, F> {

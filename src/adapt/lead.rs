@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::act::{Act, Acts, Children, Cx, Fork, Progress, Step, Walk, clone_in_place, Persist, Persisted};
+use crate::act::{Act, Acts, Children, Cx, Fork, Persist, Persisted, Progress, Step, Walk, clone_in_place};
 use crate::error::Fault;
 use crate::time::nanos;
 
@@ -38,7 +38,7 @@ impl<W, C: Acts<W>, const LEAD: usize> Act<W> for Lead<C, LEAD> {
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("lead")?;
-self.0.persist(place)
+        self.0.persist(place)
     }
 }
 
@@ -64,8 +64,8 @@ impl<W> Act<W> for Deadline {
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("timeout")?;
-place.length(nanos(self.limit))?;
-place.number(&mut self.is_set)
+        place.length(nanos(self.limit))?;
+        place.number(&mut self.is_set)
     }
 }
 
@@ -104,6 +104,6 @@ impl<W, A: Act<W>, F: Fn(&W) -> bool + Clone + 'static> Act<W> for Guard<A, F> {
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("guard")?;
-self.act.persist(place)
+        self.act.persist(place)
     }
 }

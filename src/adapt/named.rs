@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt;
 use std::marker::PhantomData;
 
-use crate::act::{Act, Cx, Progress, Step, Walk, clone_in_place, Persist, Persisted};
+use crate::act::{Act, Cx, Persist, Persisted, Progress, Step, Walk, clone_in_place};
 use crate::id::Name;
 
 /// The act that [`named`](super::ActExt::named) gives.

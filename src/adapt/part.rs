@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use crate::act::{Act, BoxAct, Cx, Lift, Progress, Step, Walk, clone_in_place, request_spawn, Persist, Persisted};
+use crate::act::{Act, BoxAct, Cx, Lift, Persist, Persisted, Progress, Step, Walk, clone_in_place, request_spawn};
 use crate::id::TaskId;
 use crate::runtime::{Requests, Terms};
 

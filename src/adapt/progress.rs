@@ -1,7 +1,7 @@
 //! Weights, and progress pushed into the world.
 
 use super::lead::Lead;
-use crate::act::{Act, Cx, Progress, Step, Walk, clone_in_place, Persist, Persisted};
+use crate::act::{Act, Cx, Persist, Persisted, Progress, Step, Walk, clone_in_place};
 use crate::store::Manner;
 
 pub(super) struct Weighted<A> {
@@ -65,7 +65,7 @@ impl<W> Act<W> for TickEnd {
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("tick_end")?;
-place.one_of(&[Self::Ahead, Self::Awaited, Self::Reached], self)
+        place.one_of(&[Self::Ahead, Self::Awaited, Self::Reached], self)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Leaves that notice a skip.
 
-use crate::act::{Act, Cx, Progress, Step, Walk, Persist, Persisted};
+use crate::act::{Act, Cx, Persist, Persisted, Progress, Step, Walk};
 use crate::runtime::{Cause, Command, Skipped};
 use crate::store::Manner;
 

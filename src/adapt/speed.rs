@@ -1,6 +1,6 @@
 //! A subtree with a clock of its own.
 
-use crate::act::{Act, Cx, Progress, Step, Walk, clone_in_place, Persist, Persisted};
+use crate::act::{Act, Cx, Persist, Persisted, Progress, Step, Walk, clone_in_place};
 use crate::runtime::ClockId;
 use crate::time::Speed;
 

@@ -73,7 +73,15 @@ pub(super) struct Channel<E> {
 
 impl<E> Default for Channel<E> {
     fn default() -> Self {
-        Self { messages: Vec::new(), kept: Slab::new(), readers: Vec::new(), identity: Rc::new(()), readers_made: 0, marks: Vec::new(), peak: 0 }
+        Self {
+            messages: Vec::new(),
+            kept: Slab::new(),
+            readers: Vec::new(),
+            identity: Rc::new(()),
+            readers_made: 0,
+            marks: Vec::new(),
+            peak: 0,
+        }
     }
 }
 
@@ -92,7 +100,8 @@ impl<E> Channel<E> {
             self.readers.reserve(self.readers.len());
         }
         self.readers_made += 1;
-        let position = Rc::new(Position { next: Cell::new(start), owner: self.identity.clone(), serial: self.readers_made });
+        let position =
+            Rc::new(Position { next: Cell::new(start), owner: self.identity.clone(), serial: self.readers_made });
         self.readers.push(position.clone());
         Reader { position, message: PhantomData }
     }

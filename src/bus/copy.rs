@@ -17,7 +17,8 @@ impl Bus {
     /// The two must number their channels alike, as a bus and its copies do.
     pub(crate) fn copy_from(&mut self, source: &Self) {
         self.cursors.clone_from(&source.cursors);
-        for (number, (channel, source)) in self.channels.align(&source.channels, |channel| channel.blank()).enumerate() {
+        for (number, (channel, source)) in self.channels.align(&source.channels, |channel| channel.blank()).enumerate()
+        {
             let undelivered = self.cursors.get(number).map_or(0, |cursor| cursor.next);
             channel.copy_from(source.map(|source| source as _), undelivered);
         }

@@ -1,7 +1,9 @@
 //! Taking one of several ways.
 
 use crate::act::persist::Child;
-use crate::act::{Act, Acts, Children, Cx, Fork, Progress, Stage, Step, Walk, clone_in_place, for_each_tuple, Persist, Persisted};
+use crate::act::{
+    Act, Acts, Children, Cx, Fork, Persist, Persisted, Progress, Stage, Step, Walk, clone_in_place, for_each_tuple,
+};
 use crate::error::Fault;
 
 /// Several acts, of which one is taken.
@@ -55,7 +57,9 @@ impl<C> Branches<C> {
         C: Acts<W>,
     {
         let count = self.acts.count();
-        persist_choice(count, &mut self.taken, &mut self.stage, place, &mut |index, place| self.acts.persist_at(index, place))
+        persist_choice(count, &mut self.taken, &mut self.stage, place, &mut |index, place| {
+            self.acts.persist_at(index, place)
+        })
     }
 }
 
@@ -120,7 +124,7 @@ impl<W, F: FnMut(&W) -> bool + Clone + 'static, C: Acts<W>> Act<W> for IfElse<F,
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("if_else")?;
-self.branches.persist(place)
+        self.branches.persist(place)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::act::persist::Mode;
-use crate::act::{Act, Cx, Progress, Stage, Step, Suspension, Walk, Persist, Persisted};
+use crate::act::{Act, Cx, Persist, Persisted, Progress, Stage, Step, Suspension, Walk};
 use crate::error::Error;
 
 /// What follows a round.
@@ -154,7 +154,7 @@ impl<W> Rounds<W> for Repeat {
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("repeat")?;
-place.number(&mut self.done)
+        place.number(&mut self.done)
     }
 }
 
@@ -261,7 +261,7 @@ impl<W> Rounds<W> for Retry {
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("retry")?;
-place.number(&mut self.has_failed)?;
-place.optional(&mut self.attempts)
+        place.number(&mut self.has_failed)?;
+        place.optional(&mut self.attempts)
     }
 }

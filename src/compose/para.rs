@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::seq::{Delayed, delayed};
-use crate::act::{Act, Acts, BoxAct, Children, Cx, Fork, Progress, Step, Walk, clone_in_place, Persist, Persisted};
+use crate::act::{Act, Acts, BoxAct, Children, Cx, Fork, Persist, Persisted, Progress, Step, Walk, clone_in_place};
 use crate::error::Fault;
 use crate::store::IndexSet;
 
@@ -52,7 +52,7 @@ impl<W, C: Acts<W>> Act<W> for Para<C> {
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("para")?;
-self.0.persist(place)
+        self.0.persist(place)
     }
 }
 
@@ -105,7 +105,7 @@ impl<W, C: Acts<W>> Act<W> for Race<C> {
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("race")?;
-self.0.persist(place)
+        self.0.persist(place)
     }
 }
 

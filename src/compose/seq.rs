@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::act::{Act, Acts, Children, Cx, Progress, Stage, Step, Walk, clone_in_place, Persist, Persisted};
+use crate::act::{Act, Acts, Children, Cx, Persist, Persisted, Progress, Stage, Step, Walk, clone_in_place};
 use crate::leaf::{Wait, wait};
 
 /// Runs the children of a tuple, an array or a `Vec` in order, each the moment the one before is done.
@@ -63,7 +63,8 @@ impl<W, C: Acts<W>> Act<W> for Seq<C> {
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         let (count, mut current) = (self.children.count(), self.current.into());
-        let result = place.sequence(count, &mut current, &mut self.stage, &mut |index, place| self.children.persist_at(index, place));
+        let result = place
+            .sequence(count, &mut current, &mut self.stage, &mut |index, place| self.children.persist_at(index, place));
         self.current = C::index(current);
         result
     }

@@ -1,7 +1,7 @@
 //! Acts that are built from a value when they are reached.
 
 use crate::act::persist::Mode;
-use crate::act::{Act, Cx, Progress, Slot, Step, Walk, clone_in_place, Persist, Persisted};
+use crate::act::{Act, Cx, Persist, Persisted, Progress, Slot, Step, Walk, clone_in_place};
 use crate::error::Error;
 
 /// An act that has a value once it is done.
@@ -190,7 +190,7 @@ impl<W, A: Act<W>> Act<W> for Catch<A> {
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("or_else")?;
-self.act.persist(place)
+        self.act.persist(place)
     }
 }
 

@@ -6,7 +6,8 @@ use futures_lite::FutureExt;
 use futures_lite::future::BoxedLocal;
 
 use super::waking::{self, Waking};
-use crate::act::{Act, Cx, Progress, Step, Walk};
+use super::{note_future, refuse_future};
+use crate::act::{Act, Cx, Persist, Persisted, Progress, Step, Walk};
 use crate::compose::{Source, then};
 use crate::error::{BoxError, Error, Fault};
 use crate::leaf::opaque_debug;
@@ -72,6 +73,7 @@ impl<T: 'static> FutureAct<T> {
 
 impl<T> Clone for FutureAct<T> {
     fn clone(&self) -> Self {
+        note_future(self.future.is_some());
         Self { future: None, waking: None }
     }
 }
@@ -91,6 +93,10 @@ impl<W, T: 'static> Act<W> for FutureAct<T> {
             walk.pass_over();
         }
         Progress::UNSTARTED
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        refuse_future(self, place)
     }
 }
 
@@ -115,12 +121,17 @@ impl<W, T: 'static, S: FnOnce(&mut W, T) + 'static> Act<W> for Store<T, S> {
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         self.0.walk(walk)
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        refuse_future(self, place)
+    }
 }
 
 struct Keep<T>(FutureAct<T>, Option<T>);
 
 impl<T> Clone for Keep<T> {
     fn clone(&self) -> Self {
+        note_future(self.1.is_some());
         Self(self.0.clone(), None)
     }
 }
@@ -136,6 +147,10 @@ impl<W, T: 'static> Act<W> for Keep<T> {
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         self.0.walk(walk)
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        refuse_future(self, place)
     }
 }
 

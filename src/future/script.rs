@@ -14,7 +14,8 @@ use futures_lite::future::BoxedLocal;
 use super::Host;
 use super::desk::{Change, Desk, FIRST, Job};
 use super::waking::{self, Waking};
-use crate::act::{Act, Crew, Cx, Halt, Progress, Seat, Stage, Step, Suspension, Walk};
+use super::{note_future, refuse_future};
+use crate::act::{Act, Crew, Cx, Halt, Persist, Persisted, Progress, Seat, Stage, Step, Suspension, Walk};
 use crate::error::{Error, Fault};
 use crate::leaf::{Leaf, opaque_debug};
 use crate::limits::{BOX_DEPTH, STEPS_PER_INSTANT};
@@ -62,6 +63,7 @@ opaque_debug!(Script<W, F>);
 
 impl<W, F: Clone> Clone for Script<W, F> {
     fn clone(&self) -> Self {
+        note_future(self.playing.is_some());
         Self { body: self.body.clone(), playing: None }
     }
 }
@@ -116,6 +118,10 @@ impl<W, F: AsyncFnOnce(&Host<W>) -> Result<(), Error> + Clone + 'static> Act<W> 
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         self.look(walk)
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        refuse_future(self, place)
     }
 }
 

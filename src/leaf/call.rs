@@ -1,7 +1,7 @@
 //! Leaves that do one thing and are done.
 
 use super::{Leaf, opaque_debug};
-use crate::act::{Act, Cx, Progress, Step, Walk, Persist, Persisted};
+use crate::act::{Act, Cx, Persist, Persisted, Progress, Step, Walk};
 use crate::error::{BoxError, Error};
 use crate::id::Name;
 

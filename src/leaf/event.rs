@@ -4,7 +4,7 @@ use std::any::Any;
 use std::marker::PhantomData;
 
 use super::opaque_debug;
-use crate::act::{Act, Cx, Step, Persist, Persisted};
+use crate::act::{Act, Cx, Persist, Persisted, Step};
 use crate::compose::{Source, then};
 
 /// Is done when the next message of type `E` is delivered.
@@ -125,8 +125,8 @@ impl<W, E: Clone + 'static, F: FnMut(&mut W, &E) + Clone + 'static> Act<W> for E
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("each_event")?;
-place.closure::<F>("`save::each_event`")?;
-place.waits_for_event::<E>()
+        place.closure::<F>("`save::each_event`")?;
+        place.waits_for_event::<E>()
     }
 }
 
@@ -152,7 +152,7 @@ impl<W, E: Clone + 'static, F: FnMut(&mut W, &E, &mut Cx<'_, W>) + Clone + 'stat
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("each_event")?;
-place.closure::<F>("`save::each_event_cx`")?;
-place.waits_for_event::<E>()
+        place.closure::<F>("`save::each_event_cx`")?;
+        place.waits_for_event::<E>()
     }
 }

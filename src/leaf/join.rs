@@ -1,6 +1,6 @@
 //! Waiting for another task.
 
-use crate::act::{Act, Cx, Step, Persist, Persisted};
+use crate::act::{Act, Cx, Persist, Persisted, Step};
 use crate::compose::{Source, then};
 use crate::error::Outcome;
 use crate::id::TaskId;
@@ -50,7 +50,7 @@ impl<W> Act<W> for Join {
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("join")?;
-place.number(&mut self.task.0)
+        place.number(&mut self.task.0)
     }
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::{Leaf, opaque_debug};
 use crate::act::persist::note_loss;
-use crate::act::{Act, Cx, Step, Persist, Persisted};
+use crate::act::{Act, Cx, Persist, Persisted, Step};
 use crate::compose::{Source, then};
 use crate::error::BoxError;
 use crate::id::Name;
@@ -49,8 +49,8 @@ impl<W, T: 'static> Act<W> for WaitFor<T> {
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("wait_for")?;
-place.waits_for(&self.0);
-place.audit(self)
+        place.waits_for(&self.0);
+        place.audit(self)
     }
 }
 
@@ -214,8 +214,8 @@ where
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("load")?;
-place.starts_over();
-place.audit(self)
+        place.starts_over();
+        place.audit(self)
     }
 }
 

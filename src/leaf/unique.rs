@@ -1,7 +1,7 @@
 //! Admitting a leaf that cannot be cloned.
 
 use crate::act::persist::note_loss;
-use crate::act::{Act, Cx, IntoStep, Progress, Step, Walk, of_closure, Persist, Persisted};
+use crate::act::{Act, Cx, IntoStep, Persist, Persisted, Progress, Step, Walk, of_closure};
 use crate::error::Fault;
 use crate::runtime::records::Trouble;
 
@@ -85,7 +85,7 @@ impl<W, L: Leaf<W>> Act<W> for Unique<L> {
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("unique")?;
-place.audit(self)?;
-place.refuse("a `unique` act cannot be saved while it runs; put it in a `.transient()` task")
+        place.audit(self)?;
+        place.refuse("a `unique` act cannot be saved while it runs; put it in a `.transient()` task")
     }
 }

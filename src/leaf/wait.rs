@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::act::{Act, Cx, Progress, Step, Walk, Persist, Persisted};
+use crate::act::{Act, Cx, Persist, Persisted, Progress, Step, Walk};
 use crate::time::nanos;
 
 /// Is done when `duration` has passed on the task's clock, at that very instant. Zero is done at once.
@@ -59,7 +59,7 @@ impl<W> Act<W> for Wait {
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("wait")?;
-place.span(self.length, &mut self.deadline)
+        place.span(self.length, &mut self.deadline)
     }
 }
 
@@ -85,7 +85,7 @@ impl<W> Act<W> for WaitTicks {
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("wait_ticks")?;
-place.number(&mut self.0)
+        place.number(&mut self.0)
     }
 }
 
@@ -106,6 +106,6 @@ impl<W, F: FnMut(&W) -> bool + Clone + 'static> Act<W> for Until<F> {
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("until")?;
-place.closure::<F>("`save::until`")
+        place.closure::<F>("`save::until`")
     }
 }

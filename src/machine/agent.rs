@@ -31,7 +31,7 @@ pub struct Agent<'a, 'b, W: 'static, D = ()> {
     pub data: &'a mut D,
     /// To post, spawn, cancel, or read the clock. Requests are served when the transition is complete.
     pub cx: &'a mut Cx<'b, W>,
-    pub(super) extras: &'a mut Option<Box<Extras<W>>>,
+    pub(super) extras: &'a mut Option<Box<Extras<W, D>>>,
 }
 
 impl<W, D> Agent<'_, '_, W, D> {
@@ -56,7 +56,7 @@ pub(super) enum Signal {
 }
 
 /// The part of an agent's state that a machine without acts, history or raised events does without.
-pub(super) struct Extras<W: 'static> {
+pub(super) struct Extras<W: 'static, D> {
     pub(super) signals: VecDeque<Signal>,
     /// For each state that has a history, the innermost state that it was left in, or the root.
     pub(super) history: Vec<StateId>,
@@ -64,17 +64,38 @@ pub(super) struct Extras<W: 'static> {
     pub(super) crew: Crew<BoxAct<W>>,
     /// The states whose acts have ended without ever suspending, since the machine last came to rest.
     pub(super) hasty: Vec<StateId>,
+    /// For a save: the data that the act in each seat was built from, if it reads any.
+    pub(super) seeds: Vec<Option<D>>,
 }
 
-impl<W> Default for Extras<W> {
-    fn default() -> Self {
-        Self { signals: VecDeque::new(), history: Vec::new(), crew: Crew::default(), hasty: Vec::new() }
+impl<W, D> Extras<W, D> {
+    pub(super) fn set_seed(&mut self, seat: usize, data: D) {
+        self.seeds.resize_with(self.seeds.len().max(seat + 1), || None);
+        self.seeds[seat] = Some(data);
     }
 }
 
-impl<W> Clone for Extras<W> {
+impl<W, D> Default for Extras<W, D> {
+    fn default() -> Self {
+        Self {
+            signals: VecDeque::new(),
+            history: Vec::new(),
+            crew: Crew::default(),
+            hasty: Vec::new(),
+            seeds: Vec::new(),
+        }
+    }
+}
+
+impl<W, D: Clone> Clone for Extras<W, D> {
     fn clone(&self) -> Self {
-        let Self { signals, history, crew, hasty } = self;
-        Self { signals: signals.clone(), history: history.clone(), crew: crew.clone(), hasty: hasty.clone() }
+        let Self { signals, history, crew, hasty, seeds } = self;
+        Self {
+            signals: signals.clone(),
+            history: history.clone(),
+            crew: crew.clone(),
+            hasty: hasty.clone(),
+            seeds: seeds.clone(),
+        }
     }
 }

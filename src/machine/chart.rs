@@ -168,13 +168,16 @@ impl<W, S, D> StateBuilder<'_, W, S, D> {
     /// It starts once the machine has no more transitions to take at that instant, so not in a state that
     /// is only passed through. If it is done and no transition fires, the state stays active.
     pub fn run(self, act: impl Act<W>) -> Self {
-        self.run_with(move |_| act.clone())
+        let state = self.run_with(move |_| act.clone());
+        state.0.conduct.reads_data = false;
+        state
     }
 
     /// As [`run`](Self::run), with an act that is built from the agent's data each time. A
     /// [`future`](crate::future()) needs this form, because it cannot be copied.
     pub fn run_with<A: Act<W>>(self, build: impl Fn(&D) -> A + 'static) -> Self {
         self.0.conduct.act = Some(Box::new(move |data| BoxAct::new(build(data))));
+        self.0.conduct.reads_data = true;
         self
     }
 

@@ -57,12 +57,14 @@ pub(super) struct Conduct<W: 'static, D> {
     pub(super) entry: Vec<Action<W, D>>,
     pub(super) exit: Vec<Action<W, D>>,
     pub(super) act: Option<Activity<W, D>>,
+    /// The act is built from the agent's data.
+    pub(super) reads_data: bool,
     pub(super) is_final: bool,
 }
 
 impl<W, D> Default for Conduct<W, D> {
     fn default() -> Self {
-        Self { entry: Vec::new(), exit: Vec::new(), act: None, is_final: false }
+        Self { entry: Vec::new(), exit: Vec::new(), act: None, reads_data: false, is_final: false }
     }
 }
 

@@ -3,6 +3,8 @@
 //! The states' acts are a crew on the machine's own strand. Two more strands wait beside that: an ear,
 //! which listens for every type of message in the chart, and a timer for the soonest deadline.
 
+mod persist;
+
 use std::fmt;
 use std::rc::Rc;
 use std::time::Duration;
@@ -10,10 +12,10 @@ use std::time::Duration;
 use super::agent::Signal;
 use super::definition::{Definition, ROOT, StateId, Trigger};
 use super::transit::{Position, SPENT};
-use crate::act::{Act, BoxAct, Cx, Halt, Progress, Seat, Step, Suspension, Walk};
+use crate::act::{Act, BoxAct, Cx, Halt, Persist, Persisted, Progress, Seat, Step, Suspension, Walk};
 use crate::error::{Error, Fault};
 use crate::limits::STEPS_PER_INSTANT;
-use crate::runtime::{Cause, Channels, Pass};
+use crate::runtime::{Cause, Channels, Pass, Runtime};
 use crate::store::StrandId;
 
 /// A checked [`Chart`](super::Chart), which any number of agents share. Clones are cheap.
@@ -74,12 +76,19 @@ impl<W, D: Clone + 'static> Act<W> for Running<W, D> {
     }
 
     fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
-        self.run.stop(&self.machine.0, world, cx);
+        match (self.run.phase, &mut self.run.position.extras) {
+            (Phase::HandedOver, extras) => extras.iter_mut().for_each(|extras| extras.crew.cancel(world, cx)),
+            _ => self.run.stop(&self.machine.0, world, cx),
+        }
     }
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         walk.with_names(|walk| self.run.walk(&self.machine.0, walk));
         Progress::UNSTARTED
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        self.run.persist(&self.machine.0, place)
     }
 }
 
@@ -89,6 +98,8 @@ enum Phase {
     AtRest,
     /// It has stopped for a request, and the next call carries on.
     Interrupted,
+    /// Another tree has taken over its states, so cancelling it does not leave them.
+    HandedOver,
 }
 
 struct Run<W: 'static, D> {
@@ -102,7 +113,7 @@ struct Run<W: 'static, D> {
     has_told_of_wait: bool,
 }
 
-impl<W, D> Run<W, D> {
+impl<W, D: Clone> Run<W, D> {
     fn run(&mut self, chart: &Definition<W, D>, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
         if let Some(extras) = self.position.extras.as_mut().filter(|_| cx.rt.is_visiting()) {
             return extras.crew.visit(world, cx);
@@ -111,7 +122,7 @@ impl<W, D> Run<W, D> {
             Phase::New => self.begin(chart, world, cx),
             Phase::AtRest if cx.rt.line.pass == Pass::Frame => (self.position.is_stirred, self.steps) = (true, 0),
             Phase::AtRest if cx.rt.strands[self.timer].woken => self.steps = 0,
-            Phase::AtRest | Phase::Interrupted => {}
+            Phase::AtRest | Phase::Interrupted | Phase::HandedOver => {}
         }
         let mut has_stepped = false;
         let result = loop {
@@ -156,16 +167,20 @@ impl<W, D> Run<W, D> {
     fn begin(&mut self, chart: &Definition<W, D>, world: &mut W, cx: &mut Cx<'_, W>) {
         cx.rt.end_wait(cx.strand);
         cx.strand = cx.rt.strands.ensure_early(cx.strand);
-        if !chart.channels.is_empty() {
-            let channels: Channels = chart.channels.iter().map(|channel_of| channel_of(&mut cx.rt.bus)).collect();
-            self.ear = cx.rt.strands.open_beside(cx.strand);
-            cx.rt.listen_to_all(self.ear, channels);
-        }
-        if chart.has_timers {
-            self.timer = cx.rt.strands.open_beside(cx.strand);
-        }
+        self.open_strands(chart, cx.rt, cx.strand);
         self.position.is_stirred = true;
         self.position.begin(chart, world, cx);
+    }
+
+    fn open_strands(&mut self, chart: &Definition<W, D>, rt: &mut Runtime, host: StrandId) {
+        if !chart.channels.is_empty() {
+            let channels: Channels = chart.channels.iter().map(|channel_of| channel_of(&mut rt.bus)).collect();
+            self.ear = rt.strands.open_beside(host);
+            rt.listen_to_all(self.ear, channels);
+        }
+        if chart.has_timers {
+            self.timer = rt.strands.open_beside(host);
+        }
     }
 
     #[inline]
@@ -218,6 +233,9 @@ impl<W, D> Run<W, D> {
                 // As in a loop, a round that never suspended is followed in the next tick.
                 let seat = Seat::new(build(&position.data), extras.hasty.contains(&state));
                 extras.crew.seat(chart[state].seat.into(), seat);
+                if cfg!(feature = "serde") && chart[state].conduct.reads_data {
+                    extras.set_seed(chart[state].seat.into(), position.data.clone());
+                }
             }
         }
         extras.crew.advance(world, cx)

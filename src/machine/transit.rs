@@ -28,7 +28,7 @@ pub(super) struct Position<W: 'static, D> {
     pub(super) is_over: bool,
     /// On the machine's clock, for each delay of each active state, outermost first.
     pub(super) deadlines: SmallVec<[u64; 2]>,
-    pub(super) extras: Option<Box<Extras<W>>>,
+    pub(super) extras: Option<Box<Extras<W, D>>>,
 }
 
 impl<W, D: Clone> Clone for Position<W, D> {

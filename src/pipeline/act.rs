@@ -4,7 +4,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::Pipeline;
-use crate::act::{Act, Cx, Step};
+use crate::act::persist::note_loss;
+use crate::act::{Act, Cx, Persist, Persisted, Step};
+use crate::runtime::records::Trouble;
 
 /// Runs one frame of a pipeline that lives in the world, and is done. Use [`forever`](crate::forever)
 /// for a frame in each tick.
@@ -40,15 +42,36 @@ pub fn run_pipeline<W: 'static, L: Sync + 'static>(
 
 impl<L: Sync + 'static> Pipeline<L> {
     /// As [`run_pipeline`], for a pipeline that is lent the scheduler's whole world and so cannot
-    /// live in it. Copies of the act share the one pipeline.
+    /// live in it. Copies of the act share the one pipeline, so a snapshot refuses it, and a save
+    /// leaves its data out.
     pub fn into_act(self) -> impl Act<L> {
-        let pipeline = Rc::new(RefCell::new(self));
-        move |world: &mut L, cx: &mut Cx<'_, L>| pipeline.borrow_mut().run_as_act(world, cx)
+        Shared(Rc::new(RefCell::new(self)))
     }
 
     fn run_as_act<W>(&mut self, lent: &L, cx: &mut Cx<'_, W>) -> Step {
         self.run_nodes(lent, cx.dt());
         self.engine.journal.outboxes().for_each(|outbox| outbox.deliver(cx.requests));
         self.conclude().map_err(|failed| failed.into_error()).into()
+    }
+}
+
+struct Shared<L: Sync + 'static>(Rc<RefCell<Pipeline<L>>>);
+
+impl<L: Sync> Clone for Shared<L> {
+    fn clone(&self) -> Self {
+        let why = "a pipeline that an act owns cannot be copied; keep it in the world, and use `run_pipeline`";
+        note_loss(|| Some(Trouble::Refused(why.into())));
+        Self(self.0.clone())
+    }
+}
+
+impl<L: Sync> Act<L> for Shared<L> {
+    fn run(&mut self, world: &mut L, cx: &mut Cx<'_, L>) -> Step {
+        self.0.borrow_mut().run_as_act(world, cx)
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("pipeline")?;
+        place.audit(self)
     }
 }

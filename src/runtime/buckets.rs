@@ -151,6 +151,7 @@ impl Runtime {
         }
     }
 
+    #[cfg(feature = "serde")]
     pub(crate) fn bucket_ranks(&self) -> Ranks {
         let mut ranks = Ranks::default();
         for (rank, &bucket) in (0..).zip(&self.buckets.order) {

@@ -7,7 +7,7 @@ use std::ops::{BitOr, Index, IndexMut};
 
 use super::Runtime;
 use crate::id::TaskId;
-use crate::store::{IndexSet, StrandId, push_tight, clone_in_place};
+use crate::store::{IndexSet, StrandId, clone_in_place, push_tight};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Flags(u16);

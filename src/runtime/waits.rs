@@ -82,7 +82,10 @@ impl Runtime {
         *self.waits.unused.push_mut(Cause::Resource(watch))
     }
 
-    pub(crate) fn filtered_cause<E: Clone + 'static>(&mut self, filter: impl Fn(&E) -> bool + Clone + 'static) -> Cause {
+    pub(crate) fn filtered_cause<E: Clone + 'static>(
+        &mut self,
+        filter: impl Fn(&E) -> bool + Clone + 'static,
+    ) -> Cause {
         let (channel, filter) = (self.bus.channel_of::<E>(), self.filters.insert(filter));
         let cause = Cause::Message { channel, filter, manner: Manner::Plain };
         self.waits.unused.push(cause);

@@ -28,7 +28,9 @@ impl Fit {
     pub(super) fn misplaced(&self, task: TaskId, key: Option<&Name>) -> Vec<Misplaced> {
         let at = |problem: &Problem, from| Misplaced { task, key: key.cloned(), problem: problem.clone(), from };
         match self {
-            Self::Resumed(restarts) => restarts.iter().map(|restart| at(&restart.problem, Some(restart.from.clone()))).collect(),
+            Self::Resumed(restarts) => {
+                restarts.iter().map(|restart| at(&restart.problem, Some(restart.from.clone()))).collect()
+            }
             Self::Afresh(problem) => vec![at(problem, None)],
         }
     }

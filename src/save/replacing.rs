@@ -12,8 +12,8 @@ use crate::Scheduler;
 use crate::act::persist::{Handover, Mode, Restart, Token};
 use crate::act::{Act, Cx, Persist};
 use crate::id::TaskId;
-use crate::runtime::records::Arrivals;
 use crate::runtime::Runtime;
+use crate::runtime::records::Arrivals;
 use crate::store::StrandId;
 
 /// Hot reload.

@@ -32,7 +32,10 @@ impl<W: 'static> Scheduler<W> {
                 let record = place.rt.record_task(position, |id| is_among(&tasks, id))?;
                 let steps = record_steps(&mut self.pools, task, &mut place)?;
                 if steps.len().max(tasks.len() + 1) > SAVED_ENTRIES {
-                    return Err(Trouble::Refused(format!("a save holds at most {SAVED_ENTRIES} tasks, or records in one")).into());
+                    return Err(Trouble::Refused(format!(
+                        "a save holds at most {SAVED_ENTRIES} tasks, or records in one"
+                    ))
+                    .into());
                 }
                 Ok(Some(SavedTask { key, args, task: record, steps }))
             };
@@ -80,7 +83,11 @@ fn identify<W: 'static>(
     }
 }
 
-pub(super) fn record_steps<W: 'static>(pools: &mut Pools<W>, task: Task, place: &mut Persist<'_>) -> Result<Vec<Token>, Problem> {
+pub(super) fn record_steps<W: 'static>(
+    pools: &mut Pools<W>,
+    task: Task,
+    place: &mut Persist<'_>,
+) -> Result<Vec<Token>, Problem> {
     place.begin(Mode::Save, task.id, &[]);
     let result = match task.flags.has(Flags::STARTED) {
         true => place.on_strand(task.strand, &mut |place| pools[task.pool].persist(task.key, place)),

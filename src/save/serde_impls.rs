@@ -17,7 +17,8 @@ impl Serialize for Speed {
 
 impl<'de> Deserialize<'de> for Speed {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        <(u32, NonZeroU32)>::deserialize(deserializer).map(|(numerator, denominator)| Self::ratio(numerator, denominator.get()))
+        <(u32, NonZeroU32)>::deserialize(deserializer)
+            .map(|(numerator, denominator)| Self::ratio(numerator, denominator.get()))
     }
 }
 
@@ -55,7 +56,8 @@ impl Serialize for Error {
             return Err(S::Error::custom(why));
         }
         let fault = self.cause().downcast_ref().cloned();
-        (self.path(), self.task(), fault.map_or_else(|| Cause::Text(self.cause().to_string()), Cause::Fault)).serialize(serializer)
+        (self.path(), self.task(), fault.map_or_else(|| Cause::Text(self.cause().to_string()), Cause::Fault))
+            .serialize(serializer)
     }
 }
 

@@ -57,10 +57,6 @@ impl<T: ?Sized> TypeMap<T> {
         self.values_mut().enumerate().map(|(number, value)| (value, source.values.get(number).map(|value| &**value)))
     }
 
-    pub(crate) fn values(&self) -> impl Iterator<Item = &T> {
-        self.values.iter().map(|value| &**value)
-    }
-
     pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.values.iter_mut().map(|value| &mut **value)
     }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 pub use lerp::Lerp;
 
-use crate::act::{Act, Cx, Progress, Step, Walk, Persist, Persisted};
+use crate::act::{Act, Cx, Persist, Persisted, Progress, Step, Walk};
 use crate::time::nanos;
 
 /// A span of time on an act's clock, which begins when the act is first called.
@@ -97,9 +97,9 @@ impl<W, F: FnMut(&mut W, Duration) + Clone + 'static> Act<W> for During<F> {
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("during")?;
-place.closure::<F>("`save::during`")?;
-place.span(self.span.length, &mut self.span.end)?;
-place.number(&mut self.handed_out)
+        place.closure::<F>("`save::during`")?;
+        place.span(self.span.length, &mut self.span.end)?;
+        place.number(&mut self.handed_out)
     }
 }
 

@@ -204,8 +204,9 @@ fn a_unique_act_can_be_built_afresh_in_each_round() {
 #[test]
 fn a_loops_condition_is_asked_once_a_round() {
     for millis in [0, 10] {
-        let mut left = 0..4;
-        let (mut stage, _) = Stage::with(repeat_while(move |_| left.next().is_some(), seq((idle(millis), count()))));
+        let left = std::cell::RefCell::new(0..4);
+        let (mut stage, _) =
+            Stage::with(repeat_while(move |_| left.borrow_mut().next().is_some(), seq((idle(millis), count()))));
         stage.finish(ms(10));
         assert_eq!(stage.world.count, 4);
     }

@@ -9,7 +9,7 @@ use crate::program::{Entry, Generator, Kinds, Order, Spec};
 use crate::real::{BEGUN, CLEANUP, Planned, Real};
 use crate::seeds;
 
-fn surviving(seed: u64, code: impl FnOnce()) {
+pub fn surviving(seed: u64, code: impl FnOnce()) {
     if let Err(panic) = catch_unwind(AssertUnwindSafe(code)) {
         assert!(panic.is::<Planned>(), "seed {seed}: the scheduler panicked by itself");
     }

@@ -6,6 +6,7 @@ mod chaos;
 mod model;
 mod program;
 mod real;
+mod round_trips;
 
 use fastrand::Rng;
 use model::Model;

@@ -60,6 +60,15 @@ pub enum Spec {
     OnSkip(Box<[Spec; 2]>),
     StopsSkip(Box<Spec>),
     Reporting(Box<Spec>),
+    Tween(u64),
+    /// A closure that sleeps, listens and then waits for a resource.
+    Restless(u32, usize),
+    Retry(u64, Box<Spec>),
+    /// Built from the fuel that is left.
+    With(u32, Box<Spec>),
+    Named(u32, Box<Spec>),
+    /// The acts of an outer state and of the two inside it.
+    Machine(u32, Box<[Spec; 3]>),
 }
 
 /// What the game does between ticks.
@@ -84,17 +93,18 @@ pub enum Entry {
     Failed(String),
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct World {
     pub log: Vec<Entry>,
     pub flags: [bool; FLAGS],
     /// Requests that acts may still make, so that no program runs away.
     pub fuel: u32,
+    pub level: f32,
 }
 
 impl Default for World {
     fn default() -> Self {
-        Self { log: Vec::new(), flags: [false; FLAGS], fuel: 60 }
+        Self { log: Vec::new(), flags: [false; FLAGS], fuel: 60, level: 0.0 }
     }
 }
 
@@ -156,7 +166,7 @@ impl Generator {
         let choices = match self.kinds {
             Kinds::Timed => 20,
             Kinds::Modelled => 34,
-            Kinds::All => 35,
+            Kinds::All => 39,
         };
         match self.random.u8(..choices) {
             0..5 => Spec::Log(label),
@@ -173,7 +183,9 @@ impl Generator {
             28 => Spec::Resource(self.random.usize(..RESOURCES)),
             29..31 => Spec::Join(label, self.random.usize(..8)),
             31..34 => Spec::Ask(self.request(depth)),
-            _ => Spec::Panic,
+            34 => Spec::Panic,
+            35..37 => Spec::Tween(self.random.u64(..9)),
+            _ => Spec::Restless(label, self.random.usize(..RESOURCES)),
         }
     }
 
@@ -199,7 +211,7 @@ impl Generator {
         let choices = match self.kinds {
             Kinds::Timed => 22,
             Kinds::Modelled => 26,
-            Kinds::All => 36,
+            Kinds::All => 42,
         };
         match self.random.u8(..choices) {
             0..6 => Spec::Seq(self.trees(depth)),
@@ -221,7 +233,11 @@ impl Generator {
             31 => Spec::AtSpeed(self.random.u32(..8), one(self)),
             32 | 33 => Spec::OnSkip(two(self)),
             34 => Spec::StopsSkip(one(self)),
-            _ => Spec::Reporting(one(self)),
+            35 => Spec::Reporting(one(self)),
+            36 => Spec::Retry(self.random.u64(..3), one(self)),
+            37 => Spec::With(self.label(), one(self)),
+            38 => Spec::Named(self.random.u32(..3), one(self)),
+            _ => Spec::Machine(self.label(), Box::new([(); 3].map(|()| self.tree(depth)))),
         }
     }
 

@@ -4,6 +4,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use cuetree::prelude::*;
+#[cfg(feature = "serde")]
+use cuetree::save::{Catalog, Recipe, during, each_event, until};
 
 use crate::program::{Entry, Order, RESOURCES, Request, Spec, UNIT, World};
 
@@ -22,6 +24,8 @@ fn note(world: &mut World, cx: &Cx<World>, label: u32, detail: u64) {
 /// What acts need beside the world, which is kept comparable.
 pub struct Shared {
     ids: RefCell<Vec<TaskId>>,
+    /// The tree of each of those.
+    specs: RefCell<Vec<Spec>>,
     handles: Vec<ResourceHandle<()>>,
     /// Whether the start of each act that has a cleanup is logged too.
     logs_starts: bool,
@@ -33,6 +37,43 @@ impl Shared {
         ids[task % ids.len()]
     }
 
+    #[cfg(feature = "serde")]
+    fn recipe(self: &Rc<Self>) -> Recipe<World, usize> {
+        let shared = self.clone();
+        Recipe::new("tree", move |&task: &usize| shared.build(&shared.specs.borrow()[task]))
+    }
+
+    fn launch(self: &Rc<Self>, tree: &Spec, spawn: impl FnOnce(BoxAct<World>) -> TaskId) {
+        self.specs.borrow_mut().push(tree.clone());
+        #[cfg(feature = "serde")]
+        let act = self.recipe().start(self.ids.borrow().len()).boxed();
+        #[cfg(not(feature = "serde"))]
+        let act = self.build(tree);
+        let id = spawn(act);
+        self.ids.borrow_mut().push(id);
+    }
+
+    /// Messages move it between two inner states, out of the outer one, and back to its history.
+    fn machine(label: u32, [outer, first, second]: [BoxAct<World>; 3]) -> impl Act<World> {
+        let mut chart = Chart::<World, &str, u64>::new();
+        chart.state("outer").run(outer).on_exit(move |world, me| note(world, me.cx, label, 50));
+        let count = move |&seen: &u64| call_cx(move |world: &mut World, cx| note(world, cx, label, 1_000 + seen));
+        chart.state("first").inside("outer").run_with(move |seen| seq((first.clone(), wait(units(1)), count(seen))));
+        chart.state("second").inside("outer").run(second);
+        chart.state("away").on_entry(|_, me| me.raise('r'));
+        chart.state("over").final_state();
+        chart.from("first").on::<u32>().when(|_, _, &message| message == 1).to("second");
+        chart.from("first").on_done().to("second");
+        chart.from("second").after(units(3)).to("first");
+        chart.from("outer").on::<u32>().when(|_, _, &message| message == 2).to("away");
+        chart.from("outer").on::<u32>().action(|_, me, _| *me.data += 1).stay();
+        chart.from("away").on::<char>().action(|_, me, _| *me.data += 1).stay();
+        chart.from("away").after(units(2)).to_history("outer");
+        chart.from_any().after(units(30)).to("over");
+        chart.on_change(move |world, me, state| note(world, me.cx, label, state.len() as u64));
+        chart.build().expect("the chart is sound").start(0)
+    }
+
     fn ask(self: &Rc<Self>, request: &Request, world: &mut World, cx: &mut Cx<World>) {
         match *request {
             _ if !world.burn() => {}
@@ -41,7 +82,7 @@ impl Shared {
             Request::Resume(task) => cx.resume(self.id(task)),
             Request::PauseFor(task, time) => cx.pause_for(self.id(task), units(time)),
             Request::Speed(task, halves) => cx.set_speed(self.id(task), Speed::ratio(halves, 2)),
-            Request::Spawn(ref tree) => self.ids.borrow_mut().push(cx.spawn(self.build(tree))),
+            Request::Spawn(ref tree) => self.launch(tree, |act| cx.spawn(act)),
             Request::Post(message) => cx.post(message),
             Request::Skip(task) => cx.skip(self.id(task)),
         }
@@ -56,11 +97,7 @@ impl Shared {
             Spec::Fail(label) => try_call(move |_: &mut World| Err(label.to_string())).boxed(),
             Spec::Raise(flag) => call(move |world: &mut World| world.flags[flag] = true).boxed(),
             Spec::Ask(request) => call_cx(move |world: &mut World, cx| shared.ask(&request, world, cx)).boxed(),
-            Spec::Busy(label, mut calls) => BoxAct::new(move |world: &mut World, cx: &mut Cx<World>| {
-                note(world, cx, label, cx.dt().as_nanos() as u64);
-                calls -= 1;
-                if calls == 0 { Step::Done } else { Step::Continue }
-            }),
+            Spec::Busy(label, calls) => Busy { label, calls }.boxed(),
             Spec::During(label, time) => during(units(time), move |world: &mut World, dt| {
                 world.log.push(Entry::Spent(label, dt.as_nanos() as u64))
             })
@@ -136,12 +173,68 @@ impl Shared {
             Spec::OnSkip(pair) => one(&pair[0]).on_skip(one(&pair[1])).boxed(),
             Spec::StopsSkip(spec) => one(&spec).stops_skip().boxed(),
             Spec::Reporting(spec) => one(&spec).report_progress(|_, done| assert!((0.0..=1.0).contains(&done))).boxed(),
+            Spec::Tween(time) => tween(|world: &mut World| &mut world.level, time as f32, units(time)).boxed(),
+            Spec::Restless(label, index) => Restless { label, calls: 0, handle: self.handles[index].clone() }.boxed(),
+            Spec::Retry(delay, spec) => retry(3, units(delay), one(&spec)).boxed(),
+            Spec::With(label, spec) => {
+                let act = one(&spec);
+                with(|world: &mut World| world.fuel, move |&fuel| seq((act, log(label, fuel.into())))).boxed()
+            }
+            Spec::Named(name, spec) => one(&spec).named(name.to_string()).boxed(),
+            Spec::Machine(label, acts) => Self::machine(label, acts.each_ref().map(one)).boxed(),
         }
     }
 }
 
 /// The payload of a panic that a program asked for.
 pub struct Planned;
+
+#[derive(Clone)]
+struct Busy {
+    label: u32,
+    calls: u32,
+}
+
+impl Act<World> for Busy {
+    fn run(&mut self, world: &mut World, cx: &mut Cx<World>) -> Step {
+        if let Some(step) = cx.wait_for_turn() {
+            return step;
+        }
+        note(world, cx, self.label, cx.dt().as_nanos() as u64);
+        self.calls -= 1;
+        if self.calls == 0 { Step::Done } else { Step::Continue }
+    }
+
+    fn persist(&mut self, place: &mut Persist) -> Persisted {
+        place.step("busy")?;
+        place.number(&mut self.calls)
+    }
+}
+
+#[derive(Clone)]
+struct Restless {
+    label: u32,
+    calls: u8,
+    handle: ResourceHandle<()>,
+}
+
+impl Act<World> for Restless {
+    fn run(&mut self, world: &mut World, cx: &mut Cx<World>) -> Step {
+        note(world, cx, self.label, cx.event::<u32>().map_or(9, |&message| message.into()));
+        self.calls += 1;
+        match self.calls {
+            1 => cx.sleep(units(2)),
+            2 => cx.suspend_on_event::<u32>(),
+            3 => cx.suspend_on(&self.handle),
+            _ => Step::Done,
+        }
+    }
+
+    fn persist(&mut self, place: &mut Persist) -> Persisted {
+        place.step("restless")?;
+        place.number(&mut self.calls)
+    }
+}
 
 /// Logs its first call.
 #[derive(Clone)]
@@ -171,15 +264,50 @@ impl Real {
     }
 
     pub fn with_starts_logged(logs_starts: bool) -> Self {
-        let pending = |_| ResourceHandle::pending("resource");
+        let pending = |index: usize| ResourceHandle::pending(index.to_string());
         let (handles, resolvers) =
             (0..RESOURCES).map(pending).map(|(handle, resolver)| (handle, Some(resolver))).unzip();
-        let shared = Rc::new(Shared { ids: RefCell::default(), handles, logs_starts });
+        let shared = Rc::new(Shared { ids: RefCell::default(), specs: RefCell::default(), handles, logs_starts });
         Self { scheduler: Scheduler::new(), world: World::default(), shared, resolvers }
     }
 
     pub fn ids(&self) -> Vec<TaskId> {
         self.shared.ids.borrow().clone()
+    }
+
+    /// Forgets the tasks from this one on, after a rollback.
+    pub fn keep_tasks(&self, count: usize) {
+        self.shared.ids.borrow_mut().truncate(count);
+        self.shared.specs.borrow_mut().truncate(count);
+    }
+
+    #[cfg(feature = "serde")]
+    pub fn catalog(&self) -> Catalog<World> {
+        let (mut catalog, handles) = (Catalog::new(), self.shared.handles.clone());
+        catalog.task(&self.shared.recipe());
+        catalog.resources("resource", move |name| handles.get(name.parse::<usize>().ok()?).cloned());
+        catalog
+    }
+
+    /// A fresh copy of a task's tree.
+    #[cfg(feature = "serde")]
+    pub fn tree(&self, task: usize) -> BoxAct<World> {
+        self.shared.build(&self.shared.specs.borrow()[task])
+    }
+
+    /// Asks through a remote, so that the request is still on its way afterwards.
+    pub fn ask_remotely(&mut self, request: &Request) {
+        let (remote, shared) = (self.scheduler.remote(), &self.shared);
+        match *request {
+            Request::Cancel(task) => remote.cancel(shared.id(task)),
+            Request::Pause(task) => remote.pause(shared.id(task)),
+            Request::Resume(task) => remote.add_to_group(Group::of("crew", 1), shared.id(task)),
+            Request::PauseFor(_, time) => remote.pause_for(Group::of("crew", 1), units(time)),
+            Request::Speed(task, halves) => remote.set_speed(shared.id(task), Speed::ratio(halves, 3)),
+            Request::Spawn(ref tree) => shared.launch(tree, |act| remote.spawn_in(Group::of("crew", 1), act)),
+            Request::Post(message) => remote.post(message),
+            Request::Skip(task) => remote.skip(shared.id(task)),
+        }
     }
 
     fn note_errors<T>(&mut self, result: Result<T, TickError>) {
@@ -211,11 +339,10 @@ impl Real {
                 let result = scheduler.skip(shared.id(task), world);
                 self.note_errors(result);
             }
-            Order::Spawn(ref tree) => shared.ids.borrow_mut().push(scheduler.spawn(shared.build(tree))),
+            Order::Spawn(ref tree) => shared.launch(tree, |act| scheduler.spawn(act)),
             Order::Ask(Request::Spawn(ref tree)) => self.obey(&Order::Spawn((**tree).clone())),
             Order::SpawnAfter(task, ref tree) => {
-                let id = scheduler.spawn_after([shared.id(task)], shared.build(tree));
-                shared.ids.borrow_mut().push(id);
+                shared.launch(tree, |act| scheduler.spawn_after([shared.id(task)], act))
             }
             Order::Ask(Request::Cancel(task)) => scheduler.cancel(shared.id(task), world),
             Order::Ask(Request::Pause(task)) => scheduler.pause(shared.id(task)),

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::Fork;
 use crate::act::roll::Stop;
-use crate::act::{Act, Cx, Progress, Step, Suspension, Walk};
+use crate::act::{Act, Cx, Persist, Persisted, Progress, Step, Suspension, Walk};
 use crate::error::Error;
 use crate::runtime::{Cause, Pass};
 use crate::store::IndexSet;
@@ -188,6 +188,33 @@ impl<A: Clone> Crew<A> {
         A: Act<W>,
     {
         self.fork.cancel(world, cx);
+    }
+
+    pub(crate) fn is_seated(&self, index: usize) -> bool {
+        self.fork.children.get(index).is_some_and(|seat| seat.act.is_some())
+    }
+
+    /// Saves, loads or audits the child in a seat, which must be filled.
+    pub(crate) fn persist_seat<W>(&mut self, index: usize, place: &mut Persist<'_>) -> Persisted
+    where
+        A: Act<W>,
+    {
+        let Fork { children, roll } = &mut self.fork;
+        let Seat { act, is_deferred, has_begun, has_suspended, has_continued } = &mut children[index];
+        let act = act.as_mut().expect("the seat is filled");
+        if !place.transfers() {
+            return act.persist(place);
+        }
+        [is_deferred, &mut *has_begun, has_suspended, has_continued]
+            .into_iter()
+            .try_for_each(|flag| place.number(flag))?;
+        roll.persist_child(index, place, &mut |place| if *has_begun { act.persist(place) } else { Ok(()) })
+    }
+
+    /// Comes after the seats.
+    pub(crate) fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.number(&mut self.has_waited)?;
+        self.fork.roll.persist_entry(place)
     }
 
     /// Walks the child in a seat, if there is one.

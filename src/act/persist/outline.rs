@@ -88,7 +88,8 @@ impl Outline {
             return (0..self.len()).map(Some).collect();
         }
         let (old_owners, new_owners) = (owners(&self.names), owners(&new.names));
-        let tie = |(_, name): &(u32, Name)| old_owners[name].filter(|&old| old < self.len()).zip(*new_owners.get(name)?);
+        let tie =
+            |(_, name): &(u32, Name)| old_owners[name].filter(|&old| old < self.len()).zip(*new_owners.get(name)?);
         let mut ties: Vec<_> = self.names.iter().filter_map(tie).collect();
         ties.sort_unstable();
         ties.dedup();
@@ -155,7 +156,9 @@ impl<'a> Persist<'a> {
                 self.enter_name(name);
                 self.lose("no one step has that name now")
             }
-            None => self.at_child(index, &mut |place| place.lose("it has no name, and it or its neighbours have changed")),
+            None => {
+                self.at_child(index, &mut |place| place.lose("it has no name, and it or its neighbours have changed"))
+            }
         }
     }
 

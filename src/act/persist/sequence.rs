@@ -27,7 +27,13 @@ pub(crate) struct Restart {
 }
 
 impl Persist<'_> {
-    pub(crate) fn sequence(&mut self, count: usize, current: &mut usize, stage: &mut Stage, child: Child<'_>) -> Persisted {
+    pub(crate) fn sequence(
+        &mut self,
+        count: usize,
+        current: &mut usize,
+        stage: &mut Stage,
+        child: Child<'_>,
+    ) -> Persisted {
         if self.mode == Mode::Identify {
             return self.step("seq");
         }
@@ -102,10 +108,13 @@ impl Persist<'_> {
             return self.pass_over(open);
         }
         let (inner_restarts, path) = (self.restarts.len(), self.path.len());
-        let has_crossed = |now| pairs.now.iter().enumerate().any(|(old, new)| new.is_some_and(|new| (old < was) != (new < now)));
+        let has_crossed =
+            |now| pairs.now.iter().enumerate().any(|(old, new)| new.is_some_and(|new| (old < was) != (new < now)));
         let result = match pairs.now[was] {
             None => self.lose_child(&pairs, was),
-            Some(now) if has_crossed(now) => self.at_child(was, &mut |place| place.lose("a named step has moved past it")),
+            Some(now) if has_crossed(now) => {
+                self.at_child(was, &mut |place| place.lose("a named step has moved past it"))
+            }
             Some(now) => {
                 *current = now;
                 self.at_child(was, &mut |place| stage.persist(place, &mut |place| child(now, place))).and_then(|()| {

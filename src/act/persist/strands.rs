@@ -52,7 +52,10 @@ impl Persist<'_> {
     }
 
     /// The same for waits with a filter, which cannot be saved without this.
-    pub fn waits_for_event_if<E: Clone + 'static>(&mut self, filter: impl Fn(&E) -> bool + Clone + 'static) -> Persisted {
+    pub fn waits_for_event_if<E: Clone + 'static>(
+        &mut self,
+        filter: impl Fn(&E) -> bool + Clone + 'static,
+    ) -> Persisted {
         self.waits_for_event::<E>()?;
         if self.is_loading()
             && let Cause::Message { channel, filter, .. } = self.rt.filtered_cause(filter)

@@ -44,9 +44,11 @@ impl<'a> Persist<'a> {
 
     /// Saves or loads a value as its index among `all`, whose order is part of the format.
     pub(crate) fn one_of<T: Copy + PartialEq>(&mut self, all: &[T], value: &mut T) -> Persisted {
-        let mut index = all.iter().position(|one| one == value).expect("all values are listed");
+        let mut index = all.iter().position(|one| one == value).unwrap_or(all.len());
         self.number(&mut index)?;
-        *value = all.get(index).copied().map_or_else(|| self.changed(), Ok)?;
+        if self.is_loading() {
+            *value = all.get(index).copied().map_or_else(|| self.changed(), Ok)?;
+        }
         Ok(())
     }
 
@@ -75,7 +77,11 @@ impl<'a> Persist<'a> {
         loaded.map(|loaded| loaded.downcast().map(|value| *value).or_else(|_| self.changed())).transpose()
     }
 
-    pub(crate) fn untyped(&mut self, kind: (TypeId, &str), value: Option<&dyn Any>) -> Result<Option<Box<dyn Any>>, Stopped> {
+    pub(crate) fn untyped(
+        &mut self,
+        kind: (TypeId, &str),
+        value: Option<&dyn Any>,
+    ) -> Result<Option<Box<dyn Any>>, Stopped> {
         let is_there = self.flag(value.is_some())?;
         let result = match (self.mode, value) {
             (Mode::Check, _) => self.codecs.of_value(kind).map(|_| None),
@@ -83,11 +89,13 @@ impl<'a> Persist<'a> {
                 self.written.push(Token::Value(value));
                 None
             }),
-            (Mode::Load, _) if is_there => self.codecs.decode(self.saved_value()?).map(Some).map_err(|trouble| match trouble {
-                // A step's own value is part of its place.
-                Trouble::Unfit(why) => Trouble::Lost(why),
-                other => other,
-            }),
+            (Mode::Load, _) if is_there => {
+                self.codecs.decode(self.saved_value()?).map(Some).map_err(|trouble| match trouble {
+                    // A step's own value is part of its place.
+                    Trouble::Unfit(why) => Trouble::Lost(why),
+                    other => other,
+                })
+            }
             _ => Ok(None),
         };
         result.or_else(|trouble| self.report(trouble).map(|()| None))

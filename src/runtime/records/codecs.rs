@@ -9,8 +9,10 @@ use crate::resource::ResourceHandle;
 use crate::runtime::{Cause, Requests, Runtime};
 use crate::store::Map;
 
+type Watch = dyn FnOnce(&mut Runtime) -> Option<Cause>;
+
 /// Begins a wait on a resource, unless that has settled.
-pub(crate) struct Rewatch(pub(super) Box<dyn FnOnce(&mut Runtime) -> Option<Cause>>);
+pub(crate) struct Rewatch(pub(super) Box<Watch>);
 
 impl Rewatch {
     pub(crate) fn new<T: 'static>(handle: ResourceHandle<T>) -> Self {

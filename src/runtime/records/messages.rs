@@ -76,9 +76,10 @@ impl Runtime {
                 Command::Cancel(target) => Request::Cancel(target),
                 Command::Change(target, change) => Request::Change(target, change),
                 Command::AddToGroup(group, id) => Request::AddToGroup(group, id),
-                Command::JoinGroups(id) => {
-                    Request::JoinGroups(id, self.endings.to_join.get(&id).map_or_else(Vec::new, |entry| entry.1.to_vec()))
-                }
+                Command::JoinGroups(id) => Request::JoinGroups(
+                    id,
+                    self.endings.to_join.get(&id).map_or_else(Vec::new, |entry| entry.1.to_vec()),
+                ),
                 Command::Post(post) => {
                     asked.with_staged(|staged| post(staged, spare, Origin::Outside));
                     Request::Post(take_next(spare, codecs)?.2)
@@ -110,7 +111,9 @@ impl Runtime {
             }
             self.bus.place_readers(channel, positions).map_err(|count| {
                 let saved = positions.len();
-                Trouble::Unfit(format!("it has {saved} readers of `{kind}`, and the scheduler {count}; make them first"))
+                Trouble::Unfit(format!(
+                    "it has {saved} readers of `{kind}`, and the scheduler {count}; make them first"
+                ))
             })?;
         }
         for Message { value, origin, to } in &record.undelivered {

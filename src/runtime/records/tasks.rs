@@ -56,7 +56,11 @@ impl Common {
 
 impl Runtime {
     /// Tasks are recorded in order, and `is_saved` knows those before this one.
-    pub(crate) fn record_task(&self, position: usize, is_saved: impl Fn(TaskId) -> bool) -> Result<TaskRecord, Trouble> {
+    pub(crate) fn record_task(
+        &self,
+        position: usize,
+        is_saved: impl Fn(TaskId) -> bool,
+    ) -> Result<TaskRecord, Trouble> {
         let (id, flags) = (self.tasks[position].id, self.tasks[position].flags);
         if let Some(leader) = self.leaders_of(id).find(|&leader| !is_saved(leader)) {
             let why = format!("it is to start after {leader}, which is transient; mark both so, or neither");
@@ -91,7 +95,9 @@ impl Runtime {
             next_id: self.requests.ids().get(),
             settings,
             holds: holds.collect(),
-            skips: skips.map(|Skip { family, overridden, report, .. }| WaitingSkip { family, overridden, report }).collect(),
+            skips: skips
+                .map(|Skip { family, overridden, report, .. }| WaitingSkip { family, overridden, report })
+                .collect(),
             errors: self.errors.iter().map(|error| codecs.write_error(error)).collect::<Result<_, _>>()?,
         })
     }
@@ -112,14 +118,16 @@ impl Runtime {
         self.controls.settings.extend(record.settings.iter().copied());
         self.line.holds.extend(record.holds.iter().zip(0..).map(|(&(end, target), order)| ((end, order), target)));
         self.controls.holds_asked = record.holds.len() as u64;
-        self.skips.waiting.extend(record.skips.iter().cloned().map(|WaitingSkip { family, overridden, report }| Skip {
-            family,
-            overridden,
-            report,
-            outcome: None,
-            may_be_held_up: true,
-            has_onlooker: false,
-            has_new_listener: false,
+        self.skips.waiting.extend(record.skips.iter().cloned().map(|WaitingSkip { family, overridden, report }| {
+            Skip {
+                family,
+                overridden,
+                report,
+                outcome: None,
+                may_be_held_up: true,
+                has_onlooker: false,
+                has_new_listener: false,
+            }
         }));
         self.errors = record.errors.iter().map(|error| codecs.read_error(error)).collect::<Result<_, _>>()?;
         Ok(())

@@ -97,9 +97,10 @@ impl Runtime {
                     Trouble::Refused("it waits for a future; put that in a `.transient()` task".into())
                 })?;
                 resources.push(name.clone());
-                let codec = tip.resource.is_none().then(|| codecs.of_value((handle, ""))).transpose().map_err(|_| {
-                    Trouble::Refused(format!("it waits for `{name}`; register its type with `Catalog::resources`"))
-                })?;
+                let codec =
+                    tip.resource.is_none().then(|| codecs.of_value((handle, ""))).transpose().map_err(|_| {
+                        Trouble::Refused(format!("it waits for `{name}`; register its type with `Catalog::resources`"))
+                    })?;
                 Wait::Resource(codec.map(|codec| Value(codec.name.clone(), name.to_string())))
             }
             State::Joining => Wait::Join(TaskId(strand.key)),
@@ -130,7 +131,11 @@ impl Runtime {
             None => Some(codecs.of_message(self.bus.kind(strand.subject))?.name.clone()),
         };
         let kept = self.listeners.kept.get(&tip.strand).into_iter().flatten().map(|&turn| {
-            Ok((turn.serial, turn.origin, codecs.of_message(self.bus.kind(turn.channel))?.write(self.bus.untyped(turn))?))
+            Ok((
+                turn.serial,
+                turn.origin,
+                codecs.of_message(self.bus.kind(turn.channel))?.write(self.bus.untyped(turn))?,
+            ))
         });
         Ok(Wait::Message(kind, strand.manner, kept.collect::<Result<_, _>>()?))
     }
@@ -203,7 +208,9 @@ impl Runtime {
             Wait::Served => set(State::Served, 0, 0, Manner::Plain),
             Wait::Held => set(State::Held, 0, 0, Manner::Plain),
         }
-        if record.released && matches!(self.strands[id].state, State::Joined | State::Granted | State::Held | State::Forked) {
+        if record.released
+            && matches!(self.strands[id].state, State::Joined | State::Granted | State::Held | State::Forked)
+        {
             self.strands.link(self.line.released, id);
         }
         if let Some(error) = &record.error {

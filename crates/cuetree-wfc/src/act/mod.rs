@@ -5,7 +5,7 @@ mod worker;
 
 use std::fmt;
 
-use cuetree::{Act, Cx, Progress, ResourceHandle, Step, Walk};
+use cuetree::{Act, Cx, Persist, Persisted, Progress, ResourceHandle, Step, Walk};
 pub use delivery::Cancelled;
 use delivery::Delivery;
 
@@ -131,6 +131,12 @@ impl<W, D: Direction, V: Watcher<W, D>> Act<W> for Generate<D, V> {
 
     fn walk(&self, _: &mut Walk<'_, W>) -> Progress {
         Progress::of(self.progress, 1.0)
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        // One seed gives one map, so beginning again loses only time.
+        place.starts_over();
+        place.step("generate")
     }
 }
 

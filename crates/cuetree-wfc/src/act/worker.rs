@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use cuetree::{Act, BoxError, Cx, Fault, Loading, Progress, Step, Walk, load, with};
+use cuetree::{Act, BoxError, Cx, Fault, Loading, Persist, Persisted, Progress, Step, Walk, load, with};
 
 use super::{Cancelled, Delivery, Job};
 use crate::{Direction, Map, Solver};
@@ -74,5 +74,9 @@ impl<W, A: Act<W>, T: Clone + 'static> Act<W> for OnWorker<A, T> {
 
     fn walk(&self, _: &mut Walk<'_, W>) -> Progress {
         Progress::of(self.gauge.read(), 1.0)
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        self.load.persist(place)
     }
 }
