@@ -238,6 +238,10 @@ impl<W, T: Acts<W>, B: Acts<W>> Act<W> for Select<T, B> {
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("select")?;
         self.branches.persist(place)?;
-        if place.transfers() && self.branches.taken.is_some() { Ok(()) } else { self.triggers.persist(place) }
+        if !place.transfers() || self.branches.taken.is_none() {
+            return self.triggers.persist(place);
+        }
+        *self.triggers.owed() = Default::default();
+        Ok(())
     }
 }

@@ -37,7 +37,10 @@ fn compare(orders: &[Order]) -> Result<usize, String> {
 }
 
 /// Leaves out every order that a difference does not need, but the first, which spawns a task to name.
-fn shrunk(mut orders: Vec<Order>) -> String {
+fn shrunk<O: std::fmt::Debug, T: std::fmt::Debug>(
+    mut orders: Vec<O>,
+    mut compare: impl FnMut(&[O]) -> Result<T, String>,
+) -> String {
     for index in (1..orders.len()).rev() {
         let order = orders.remove(index);
         if compare(&orders).is_ok() {
@@ -53,7 +56,7 @@ fn random_programs_run_as_the_contract_says() {
     let mut effects = 0;
     for seed in seeds(2_000) {
         let orders = Generator::new(seed, Kinds::Modelled).orders();
-        effects += compare(&orders).unwrap_or_else(|_| panic!("seed {seed}:\n{}", shrunk(orders))) as u64;
+        effects += compare(&orders).unwrap_or_else(|_| panic!("seed {seed}:\n{}", shrunk(orders, compare))) as u64;
     }
     assert!(effects > 20 * seeds(2_000).end, "the programs do too little to show anything");
 }

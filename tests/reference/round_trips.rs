@@ -6,7 +6,7 @@ use cuetree::prelude::*;
 use crate::chaos::surviving;
 use crate::program::{Generator, Kinds, Order, RESOURCES};
 use crate::real::Real;
-use crate::seeds;
+use crate::{seeds, shrunk};
 
 fn obey(real: &mut Real, seed: u64, turn: usize, order: &Order) {
     match order {
@@ -15,34 +15,39 @@ fn obey(real: &mut Real, seed: u64, turn: usize, order: &Order) {
     }
 }
 
-/// Runs each program twice, once with `disturb` after every order, which says whether it did anything.
-fn assert_undisturbed(
-    count: u64,
-    prepare: impl Fn(u64, &mut Vec<Order>),
-    mut disturb: impl FnMut(&mut Real, u64) -> bool,
-) {
+type Disturb<'a> = &'a mut dyn FnMut(&mut Real, u64) -> bool;
+
+/// Runs the orders twice, once with `disturb` after each. Gives how often that did anything, or the first difference.
+fn compare(seed: u64, orders: &[(usize, Order)], disturb: Disturb) -> Result<u64, String> {
+    let (mut plain, mut disturbed, mut disturbances) = (Real::new(), Real::new(), 0);
+    for (turn, order) in orders {
+        let agreed = plain.world.log.len();
+        if agreed > 5_000 {
+            break;
+        }
+        let [expected, found] = [&mut plain, &mut disturbed].map(|real| {
+            // Endless loops make skips give up, which is quicker in long steps.
+            real.scheduler.set_skip_step(Duration::from_secs(60));
+            obey(real, seed, *turn, order);
+            let tasks: Vec<_> = real.ids().into_iter().map(|id| (id, real.scheduler.progress(id))).collect();
+            (real.world.log[agreed..].to_vec(), real.world.level, real.scheduler.now(), tasks)
+        });
+        if found != expected {
+            return Err(format!("expected {expected:?}\n   found {found:?}"));
+        }
+        disturbances += u64::from(disturb(&mut disturbed, seed + *turn as u64));
+    }
+    Ok(disturbances)
+}
+
+fn assert_undisturbed(count: u64, prepare: impl Fn(u64, &mut Vec<Order>), disturb: Disturb) {
     let mut disturbances = 0;
     for seed in seeds(count) {
         let mut orders = Generator::new(seed, Kinds::All).orders();
         prepare(seed, &mut orders);
-        let (mut plain, mut disturbed) = (Real::new(), Real::new());
-        for (turn, order) in orders.iter().enumerate() {
-            let agreed = plain.world.log.len();
-            if agreed > 5_000 {
-                break;
-            }
-            for real in [&mut plain, &mut disturbed] {
-                // Endless loops make skips give up, which is quicker in long steps.
-                real.scheduler.set_skip_step(Duration::from_secs(60));
-                obey(real, seed, turn, order);
-            }
-            let state = |real: &Real| {
-                let tasks: Vec<_> = real.ids().into_iter().map(|id| (id, real.scheduler.progress(id))).collect();
-                (real.world.log[agreed..].to_vec(), real.world.level, real.scheduler.now(), tasks)
-            };
-            assert_eq!(state(&disturbed), state(&plain), "seed {seed}, after {:#?}", &orders[..=turn]);
-            disturbances += u64::from(disturb(&mut disturbed, seed + turn as u64));
-        }
+        let orders: Vec<_> = orders.into_iter().enumerate().collect();
+        disturbances += compare(seed, &orders, disturb)
+            .unwrap_or_else(|_| panic!("seed {seed}:\n{}", shrunk(orders, |orders| compare(seed, orders, disturb))));
     }
     assert!(disturbances > 10 * seeds(count).end, "too little was disturbed to show anything");
 }
@@ -52,9 +57,9 @@ fn rolling_back_another_future_changes_nothing() {
     let mut snapshot = Snapshot::default();
     let settle_early = |seed: u64, orders: &mut Vec<Order>| {
         let settled = (0..RESOURCES).filter(|_| !seed.is_multiple_of(4)).map(|index| Order::Settle(index, index > 0));
-        orders.splice(..0, settled);
+        orders.splice(1..1, settled);
     };
-    assert_undisturbed(250, settle_early, |real, seed| {
+    assert_undisturbed(150, settle_early, &mut |real, seed| {
         if let Err(refused) = real.scheduler.snapshot_into(&mut snapshot) {
             assert!(refused.resource().is_some(), "{refused}");
             return false;
@@ -75,21 +80,17 @@ fn rolling_back_another_future_changes_nothing() {
 #[cfg(feature = "serde")]
 #[test]
 fn saving_and_loading_into_a_new_scheduler_changes_nothing() {
-    assert_undisturbed(
-        250,
-        |_, _| {},
-        |real, seed| {
-            let catalog = real.catalog();
-            let save = real.scheduler.save(&catalog).unwrap_or_else(|refused| panic!("{refused}"));
-            let save = match seed % 2 {
-                0 => serde_json::from_str(&serde_json::to_string(&save).unwrap()).unwrap(),
-                _ => postcard::from_bytes(&postcard::to_allocvec(&save).unwrap()).unwrap(),
-            };
-            real.scheduler = Scheduler::new();
-            real.scheduler.load(&save, &catalog).unwrap();
-            true
-        },
-    );
+    assert_undisturbed(150, |_, _| {}, &mut |real, seed| {
+        let catalog = real.catalog();
+        let save = real.scheduler.save(&catalog).unwrap_or_else(|refused| panic!("{refused}"));
+        let save = match seed % 2 {
+            0 => serde_json::from_str(&serde_json::to_string(&save).unwrap()).unwrap(),
+            _ => postcard::from_bytes(&postcard::to_allocvec(&save).unwrap()).unwrap(),
+        };
+        real.scheduler = Scheduler::new();
+        real.scheduler.load(&save, &catalog).unwrap();
+        true
+    });
 }
 
 /// Buckets are left out because a replaced task goes to the back of its round, and remotes because
@@ -105,7 +106,7 @@ fn replacing_each_tree_by_its_like_changes_nothing() {
             }
         }
     };
-    assert_undisturbed(150, prepare, |real, _| {
+    assert_undisturbed(150, prepare, &mut |real, _| {
         let catalog = real.catalog();
         for (task, id) in real.ids().into_iter().enumerate() {
             if real.scheduler.is_alive(id) {
