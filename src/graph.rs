@@ -1,9 +1,12 @@
 //! Acts with dependencies between them.
 
+mod nodes;
+
 use std::fmt;
 use std::rc::Rc;
 
-use crate::act::{Act, BoxAct, Cx, Fork, Persist, Persisted, Progress, Step, Walk, clone_in_place};
+use self::nodes::Nodes;
+use crate::act::{Act, BoxAct, Cx, Ends, Fork, Progress, Step, Walk, clone_in_place, Persist, Persisted};
 use crate::error::Error;
 use crate::plan::{Edges, Names, NodeId, NodeRef, Outline, Plan, PlanError};
 use crate::store::{IndexSet, WideSet};
@@ -115,9 +118,10 @@ impl<W> Graph<W> {
         drop(after);
         let mut gate = Gate { missing, ready: WideSet::default(), free_places: self.limit };
         (0..self.acts.len()).filter(|&node| gate.missing[node] == 0).for_each(|node| gate.ready.insert(node));
-        let mut nodes = Fork::idle(self.acts);
+        let shape = Rc::new(Shape { dependents, names: self.outline.names });
+        let mut nodes = Fork::idle(Nodes { acts: self.acts, shape: shape.clone() });
         gate.start_ready(nodes.owed());
-        Ok(Running { nodes, gate, shape: Rc::new(Shape { dependents, names: self.outline.names }) })
+        Ok(Running { nodes, gate, shape })
     }
 }
 
@@ -182,7 +186,7 @@ impl Gate {
 }
 
 struct Running<A: Clone + 'static> {
-    nodes: Fork<Vec<A>>,
+    nodes: Fork<Nodes<A>>,
     gate: Gate,
     shape: Rc<Shape>,
 }
@@ -233,24 +237,21 @@ impl<W, A: Act<W>> Act<W> for Running<A> {
     }
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        walk.ends(Ends::WithAll);
         let node = |node| {
-            let is_held_back = self.gate.holds_back(node);
-            walk.named(self.shape.names.get(node), |walk| self.nodes.walk_child(node, is_held_back, walk))
+            self.nodes.walk_child(node, self.gate.holds_back(node), walk)
         };
         (0..self.nodes.len()).map(node).sum()
     }
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("graph")?;
-        let (count, names) = (self.nodes.len(), &self.shape.names);
+        let count = self.nodes.len();
         let places =
             self.gate.free_places.saturating_add((0..count).filter(|&node| self.nodes.is_active(node)).count());
         let mut held_back = WideSet::default();
         (0..count).filter(|&node| self.gate.holds_back(node)).for_each(|node| held_back.insert(node));
-        self.nodes.persist_gated(&mut held_back, place, |acts, node, place| match names.get(node) {
-            "" => acts[node].persist(place),
-            name => place.named(name, |place| acts[node].persist(place)),
-        })?;
+        self.nodes.persist_gated(Some(&mut held_back), place)?;
         if place.is_loading() { self.rebuild_gate(&held_back, places, place) } else { Ok(()) }
     }
 }

@@ -118,6 +118,14 @@ impl Group {
     }
 }
 
+/// `enemies` or `guard 7`.
+impl fmt::Display for Group {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0)?;
+        self.1.map_or(Ok(()), |owner| write!(f, " {owner}"))
+    }
+}
+
 /// One task or a whole group. Methods that take it accept a [`TaskId`] or a [`Group`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

@@ -51,6 +51,7 @@ mod error;
 mod future;
 mod graph;
 mod id;
+pub mod inspect;
 mod leaf;
 pub mod limits;
 mod machine;
@@ -65,7 +66,9 @@ pub mod save;
 mod scheduler;
 mod store;
 mod sync;
+mod text;
 mod time;
+mod trace;
 mod tween;
 
 pub use act::{
@@ -87,6 +90,7 @@ pub use resource::{Loading, Resolver, ResourceHandle, ResourceSettled, ResourceS
 pub use runtime::{SkipReport, Skipped};
 pub use scheduler::{SaveError, Scheduler, Snapshot};
 pub use time::Speed;
+pub use trace::Trace;
 pub use tween::{Lerp, Linear, Tween, during, ease, tween};
 
 /// What most programs need: `use cuetree::prelude::*`.

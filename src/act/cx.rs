@@ -110,6 +110,7 @@ impl<'a, W> Cx<'a, W> {
     /// Cancels an act that has started, on this strand. If its cleanup panics, the others still run.
     #[inline]
     pub(crate) fn stop(&mut self, cancel: impl FnOnce(&mut Self)) {
+        self.rt.trace_wait_end(self.position, self.strand);
         self.rt.end_leaf_wait(self.strand);
         let scope = self.scope;
         if let Err(panic) = catch_unwind(AssertUnwindSafe(|| cancel(self))) {

@@ -4,7 +4,6 @@ pub(super) mod crew;
 
 use std::ops::{ControlFlow, Range};
 
-use super::persist::Child;
 use super::roll::{Decide, Roll, Stop};
 use super::{Acts, Children, Cx, Persist, Persisted, Progress, Step, Walk, clone_in_place};
 use crate::error::Error;
@@ -298,20 +297,16 @@ impl<C: Children> Fork<C> {
     where
         C: Acts<W>,
     {
-        self.roll.persist(self.len(), None, place, &mut |index, place| self.children.persist_at(index, place))
+        self.persist_gated(None, place)
     }
 
     /// The same for an owner that starts the children itself. `held_back` has those that it has not,
     /// and gains those that are new.
-    pub(crate) fn persist_gated(
-        &mut self,
-        held_back: &mut WideSet,
-        place: &mut Persist<'_>,
-        mut child: impl FnMut(&mut C, usize, &mut Persist<'_>) -> Persisted,
-    ) -> Persisted {
-        let count = self.len();
-        let child: Child<'_> = &mut |index, place| child(&mut self.children, index, place);
-        self.roll.persist(count, Some(held_back), place, child)
+    pub(crate) fn persist_gated<W>(&mut self, held_back: Option<&mut WideSet>, place: &mut Persist<'_>) -> Persisted
+    where
+        C: Acts<W>,
+    {
+        self.roll.persist(self.len(), held_back, place, &mut |index, place| self.children.persist_at(index, place))
     }
 
     /// Whether a child is running or about to start.
@@ -332,7 +327,7 @@ impl<C: Children> Fork<C> {
         } else if is_held_back {
             walk.off_strand(child)
         } else {
-            walk.off_strand(child).completed()
+            walk.after_end(child)
         }
     }
 }

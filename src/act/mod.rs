@@ -9,6 +9,7 @@ mod pool;
 mod remote;
 mod roll;
 mod slot;
+mod spans;
 mod step;
 mod walk;
 
@@ -26,8 +27,11 @@ pub(crate) use pool::Pools;
 pub use remote::Remote;
 pub use slot::Slot;
 pub(crate) use slot::Stage;
+pub(crate) use spans::Began;
 pub(crate) use step::of_closure;
 pub use step::{IntoStep, Step, Suspension};
+pub use walk::survey::StepState;
+pub(crate) use walk::survey::{Ends, SeenStep, SeenStrand, Survey};
 pub use walk::{Progress, Walk};
 
 pub(crate) use crate::store::clone_in_place;

@@ -14,16 +14,19 @@ use crate::time::{Speed, nanos};
 macro_rules! request_methods {
     () => {
         /// Starts a task, as [`Scheduler::spawn`](crate::Scheduler::spawn) does.
+        #[track_caller]
         pub fn spawn(&self, act: impl Act<W>) -> TaskId {
             self.spawn_on(act, Terms::default())
         }
 
         /// Starts a task in a group, as [`Scheduler::spawn_in`](crate::Scheduler::spawn_in) does.
+        #[track_caller]
         pub fn spawn_in(&self, group: Group, act: impl Act<W>) -> TaskId {
             self.spawn_on(act, Terms::in_group(group))
         }
 
         /// Starts a task after others, as [`Scheduler::spawn_after`](crate::Scheduler::spawn_after) does.
+        #[track_caller]
         pub fn spawn_after(&self, tasks: impl IntoIterator<Item = TaskId>, act: impl Act<W>) -> TaskId {
             self.spawn_on(act, Terms::after(tasks))
         }

@@ -108,6 +108,7 @@ impl<S: IndexSet, I> Roll<S, I> {
         cx: &mut Cx<'_, W>,
     ) -> Option<Result<(), Error>> {
         let rest = cx.rt.rest(cx.position, &mut strand, step, cx.requests.is_pending());
+        cx.rt.trace_call_of(strand);
         if strand != self.branch(index, cx) {
             self.prepare_entry(cx);
             cx.strand = cx.rt.strands.set_branch(cx.strand, index, strand);

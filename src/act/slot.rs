@@ -72,7 +72,7 @@ impl Stage {
         match self {
             Self::Running => child(walk),
             Self::New => walk.off_strand(child),
-            Self::HeldDone | Self::HeldFailed | Self::Ended => walk.off_strand(child).completed(),
+            Self::HeldDone | Self::HeldFailed | Self::Ended => walk.after_end(child),
         }
     }
 

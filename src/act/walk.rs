@@ -1,13 +1,16 @@
 //! Looking over a tree without running it.
 
+pub(super) mod survey;
+
 use std::fmt;
 use std::iter::Sum;
 use std::marker::PhantomData;
 use std::time::Duration;
 
-use super::Cx;
+use self::survey::{Ends, StepState, Survey};
+use super::{Began, Cx};
 use crate::id::Name;
-use crate::runtime::{ClockId, Runtime};
+use crate::runtime::{ClockId, Flags, Runtime};
 use crate::store::StrandId;
 
 /// How far an act has come, and how much it counts beside its siblings.
@@ -104,6 +107,7 @@ pub struct Walk<'a, W> {
     /// `None` inside an act that is not running.
     strand: Option<StrandId>,
     search: Option<Search>,
+    survey: Option<Box<Survey>>,
     leaves: Leaves,
     world: PhantomData<fn(&mut W)>,
 }
@@ -124,6 +128,7 @@ impl<'a, W> Walk<'a, W> {
             depth: 0,
             strand,
             search: None,
+            survey: None,
             leaves: Leaves::default(),
             world: PhantomData,
         }
@@ -147,8 +152,42 @@ impl<'a, W> Walk<'a, W> {
     }
 
     pub(crate) fn finds_leaf_that_can_move(mut self, root: impl FnOnce(&mut Self) -> Progress) -> bool {
-        self.on_top_of(self.strand, root);
+        self.on_top_of(self.strand, 0, root);
         self.leaves.can_move
+    }
+
+    /// Lists the task's named steps and its running strands.
+    pub(crate) fn survey(mut self, root: impl FnOnce(&mut Self) -> Progress) -> (Survey, Progress) {
+        self.survey = Some(Box::default());
+        let has_started = self.rt.tasks[self.position].flags.has(Flags::STARTED);
+        let progress = if has_started { self.on_top_of(self.strand, 0, root) } else { self.off_strand(root) };
+        (self.survey.map(|survey| *survey).unwrap_or_default(), progress)
+    }
+
+    /// Tells the survey, if this is one, something about the running act that is being walked.
+    #[inline]
+    fn tell(&mut self, news: impl FnOnce(&mut survey::SeenStrand)) {
+        if let Some(survey) = self.survey.as_mut().filter(|_| self.strand.is_some()) {
+            news(survey.current());
+        }
+    }
+
+    /// Says which of its children the fork being walked ends with.
+    #[inline]
+    pub(crate) fn ends(&mut self, ends: Ends) {
+        self.tell(|strand| strand.ends = ends);
+    }
+
+    /// Says that the act being walked looks at a condition in each tick, and so may end whatever its children do.
+    #[inline]
+    pub(crate) fn looks_at_condition(&mut self) {
+        self.tell(|strand| strand.is_looking = true);
+    }
+
+    /// Says how long the leaf being walked has waited, on its own clock.
+    #[inline]
+    pub(crate) fn has_waited(&mut self, nanos: u64) {
+        self.tell(|strand| strand.waited = Some(nanos));
     }
 
     /// Says that the act being walked is busy only to look at what others do.
@@ -156,16 +195,33 @@ impl<'a, W> Walk<'a, W> {
         self.leaves.is_passed_over = true;
     }
 
-    /// Walks a child that has a name, which reports of where a task stands then show.
+    /// Walks a child that has a name, which the live tree and reports of where a task stands then show.
     pub fn named(&mut self, name: &str, child: impl FnOnce(&mut Self) -> Progress) -> Progress {
-        let Some(search) = self.search.as_mut().filter(|_| self.strand.is_some() && !name.is_empty()) else {
+        self.named_since(name, Began::NOT_YET, child)
+    }
+
+    pub(crate) fn named_since(
+        &mut self,
+        name: &str,
+        began: Began,
+        child: impl FnOnce(&mut Self) -> Progress,
+    ) -> Progress {
+        if name.is_empty() || (self.search.is_none() && self.survey.is_none()) {
             return child(self);
-        };
-        search.around.push(Name::new(name));
-        self.look();
-        let progress = child(self);
-        self.search.as_mut().and_then(|search| search.around.pop());
+        }
+        let mut progress = Progress::WEIGHTLESS;
+        self.with_names(|walk| {
+            let step = walk.enter_step(&Name::new(name), began);
+            walk.look();
+            progress = child(walk);
+            walk.survey.as_mut().zip(step).into_iter().for_each(|(survey, step)| survey.measure(step, progress));
+        });
         progress
+    }
+
+    fn enter_step(&mut self, name: &Name, began: Began) -> Option<usize> {
+        self.search.iter_mut().for_each(|search| search.around.push(name.clone()));
+        self.survey.as_mut()?.enter_step(name, began, self.strand)
     }
 
     fn look(&mut self) {
@@ -190,9 +246,18 @@ impl<'a, W> Walk<'a, W> {
         progress
     }
 
+    /// Walks a child that has ended, and counts it as complete.
+    pub(crate) fn after_end(&mut self, child: impl FnOnce(&mut Self) -> Progress) -> Progress {
+        let outer = self.survey.as_mut().map(|survey| std::mem::replace(&mut survey.off_strand, StepState::Ended));
+        let progress = self.off_strand(child);
+        self.survey.as_mut().zip(outer).into_iter().for_each(|(survey, outer)| survey.off_strand = outer);
+        progress.completed()
+    }
+
     /// Walks a child of a fork that is about to start.
     pub(crate) fn before_start(&mut self, child: impl FnOnce(&mut Self) -> Progress) -> Progress {
         self.leaves.can_move |= self.strand.is_some();
+        self.tell(|strand| strand.has_new_child = true);
         self.off_strand(child)
     }
 
@@ -200,7 +265,7 @@ impl<'a, W> Walk<'a, W> {
     pub(crate) fn beside(&mut self, strands: impl IntoIterator<Item = StrandId>) {
         self.look();
         for id in strands.into_iter().filter(|&id| self.rt.strands[id].is_waiting() || self.rt.strands[id].woken) {
-            self.on_top_of(self.strand.and(Some(id)), |_| Progress::UNSTARTED);
+            self.on_top_of(self.strand.and(Some(id)), usize::MAX, |_| Progress::UNSTARTED);
         }
         self.pass_over();
     }
@@ -208,25 +273,36 @@ impl<'a, W> Walk<'a, W> {
     /// Walks something that calls `enter_name`, and then leaves those names.
     pub(crate) fn with_names(&mut self, inside: impl FnOnce(&mut Self)) {
         let outer = self.search.as_ref().map_or(0, |search| search.around.len());
+        let outer_step = self.survey.as_ref().map(|survey| survey.step);
         inside(self);
+        self.survey.as_mut().zip(outer_step).into_iter().for_each(|(survey, step)| survey.step = step);
         self.search.iter_mut().for_each(|search| search.around.truncate(outer));
     }
 
     /// As `named`, for the rest of `with_names`, so that deep nesting needs no recursion.
     pub(crate) fn enter_name(&mut self, name: &Name) {
-        self.search.iter_mut().for_each(|search| search.around.push(name.clone()));
+        self.enter_step(name, Began::NOT_YET);
     }
 
     /// Walks a running child of a fork.
     pub(crate) fn on_branch(&mut self, index: usize, child: impl FnOnce(&mut Self) -> Progress) -> Progress {
-        let progress = self.on_top_of(self.strand.map(|fork| self.rt.strands.branch(fork, index)), child);
+        let progress = self.on_top_of(self.strand.map(|fork| self.rt.strands.branch(fork, index)), index, child);
         self.pass_over();
         progress
     }
 
-    fn on_top_of(&mut self, strand: Option<StrandId>, act: impl FnOnce(&mut Self) -> Progress) -> Progress {
+    fn on_top_of(
+        &mut self,
+        strand: Option<StrandId>,
+        branch: usize,
+        act: impl FnOnce(&mut Self) -> Progress,
+    ) -> Progress {
         self.leaves.is_passed_over = false;
+        self.survey.as_mut().zip(strand).into_iter().for_each(|(survey, id)| survey.enter_strand(id, branch));
         let progress = self.on(strand, act);
+        if let Some(survey) = self.survey.as_mut().filter(|_| strand.is_some()) {
+            survey.leave_strand(self.leaves.is_passed_over);
+        }
         self.leaves.can_move |= !self.leaves.is_passed_over && strand.is_some_and(|leaf| !self.rt.is_stuck(leaf));
         progress
     }
@@ -234,10 +310,10 @@ impl<'a, W> Walk<'a, W> {
     /// Walks a child that runs on a part of the world.
     pub(crate) fn for_part<P>(&mut self, child: impl FnOnce(&mut Walk<'a, P>) -> Progress) -> Progress {
         let Self { rt, position, clock, depth, strand, leaves, .. } = *self;
-        let mut walk =
-            Walk { rt, position, clock, depth, strand, search: self.search.take(), leaves, world: PhantomData };
+        let (search, survey) = (self.search.take(), self.survey.take());
+        let mut walk = Walk { rt, position, clock, depth, strand, search, survey, leaves, world: PhantomData };
         let progress = child(&mut walk);
-        (self.search, self.leaves) = (walk.search, walk.leaves);
+        (self.search, self.survey, self.leaves) = (walk.search, walk.survey, walk.leaves);
         progress
     }
 }

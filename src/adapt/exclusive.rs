@@ -33,7 +33,10 @@ impl<A> Exclusive<A> {
     }
 
     fn leave<W>(&mut self, cx: &mut Cx<'_, W>) {
-        self.ticket().inspect(|&ticket| cx.rt.unclaim(&self.thing, ticket));
+        if let Some(ticket) = self.ticket() {
+            cx.rt.unclaim(&self.thing, ticket);
+            cx.rt.trace_hand_over(cx.position, &self.thing);
+        }
         self.standing = Standing::Over;
     }
 }

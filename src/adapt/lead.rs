@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::act::{Act, Acts, Children, Cx, Fork, Persist, Persisted, Progress, Step, Walk, clone_in_place};
+use crate::act::{Act, Acts, Children, Cx, Ends, Fork, Progress, Step, Walk, clone_in_place, Persist, Persisted};
 use crate::error::Fault;
 use crate::time::nanos;
 
@@ -32,6 +32,7 @@ impl<W, C: Acts<W>, const LEAD: usize> Act<W> for Lead<C, LEAD> {
     }
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        walk.ends(Ends::With(LEAD));
         let counted = |(index, child): (usize, Progress)| if index == LEAD { child } else { Progress::WEIGHTLESS };
         self.0.walk(walk).enumerate().map(counted).sum()
     }
@@ -99,6 +100,7 @@ impl<W, A: Act<W>, F: Fn(&W) -> bool + Clone + 'static> Act<W> for Guard<A, F> {
     }
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        walk.looks_at_condition();
         self.act.walk(walk)
     }
 

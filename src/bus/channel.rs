@@ -118,6 +118,7 @@ impl<E> Channel<E> {
 }
 
 pub(super) trait AnyChannel: Any {
+    fn type_name(&self) -> &'static str;
     fn untyped(&self, stored: Stored) -> &dyn Any;
     fn keep(&mut self, stored: Stored) -> usize;
     fn release(&mut self, key: usize);
@@ -136,6 +137,10 @@ pub(super) trait AnyChannel: Any {
 }
 
 impl<E: Clone + 'static> AnyChannel for Channel<E> {
+    fn type_name(&self) -> &'static str {
+        std::any::type_name::<E>()
+    }
+
     fn untyped(&self, stored: Stored) -> &dyn Any {
         self.get(stored)
     }

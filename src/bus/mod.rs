@@ -205,6 +205,10 @@ impl Bus {
         Some(channel.downcast_ref::<Channel<E>>()?.get(turn.stored))
     }
 
+    pub(crate) fn type_name(&self, channel: u32) -> &'static str {
+        self.channels[channel].type_name()
+    }
+
     pub(crate) fn untyped(&self, turn: Turn) -> &dyn Any {
         self.channels[turn.channel].untyped(turn.stored)
     }

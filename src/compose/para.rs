@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::seq::{Delayed, delayed};
-use crate::act::{Act, Acts, BoxAct, Children, Cx, Fork, Persist, Persisted, Progress, Step, Walk, clone_in_place};
+use crate::act::{Act, Acts, BoxAct, Children, Cx, Ends, Fork, Progress, Step, Walk, clone_in_place, Persist, Persisted};
 use crate::error::Fault;
 use crate::store::IndexSet;
 
@@ -47,6 +47,7 @@ impl<W, C: Acts<W>> Act<W> for Para<C> {
     }
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        walk.ends(Ends::WithAll);
         self.0.walk(walk).sum()
     }
 

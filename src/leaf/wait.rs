@@ -52,6 +52,7 @@ impl<W> Act<W> for Wait {
             0 => Progress::UNSTARTED,
             deadline => {
                 let left = deadline.saturating_sub(nanos(walk.now()));
+                walk.has_waited(self.length.saturating_sub(left));
                 Progress::of(self.length.saturating_sub(left) as f64, self.length as f64)
             }
         }

@@ -353,6 +353,9 @@ impl<W, D: Clone> Run<W, D> {
                 extras.crew.walk_seat(node.seat.into(), walk);
             }
         }
+        if chart[self.position.active].has_conditions {
+            walk.looks_at_condition();
+        }
         walk.beside([self.ear, self.timer]);
         if self.phase == Phase::Interrupted {
             walk.before_start(|_| Progress::UNSTARTED);

@@ -191,6 +191,7 @@ impl<W, D> Position<W, D> {
                 cx.rt.contain(cx.position, |_| drop(act));
             }
         }
+        cx.trace_end(&node.name, None);
         for action in &node.conduct.exit {
             action(world, &mut self.agent(cx));
         }
@@ -217,6 +218,7 @@ impl<W, D> Position<W, D> {
     #[inline]
     fn enter(&mut self, chart: &Definition<W, D>, state: StateId, world: &mut W, cx: &mut Cx<'_, W>) {
         self.active = state;
+        cx.trace_begin(&chart[state].name);
         for action in &chart[state].conduct.entry {
             action(world, &mut self.agent(cx));
         }

@@ -102,6 +102,10 @@ impl<T: 'static> Watched for Resource<T> {
         lock(&self.watchers).remove(mailbox).is_some()
     }
 
+    fn name(&self) -> Option<&Name> {
+        Some(&self.name)
+    }
+
     fn name_if_pending(&self) -> Option<Name> {
         self.result.get().is_none().then(|| self.name.clone())
     }

@@ -36,12 +36,13 @@ impl fmt::Debug for Loading {
     }
 }
 
-type Job = Box<dyn FnOnce() + Send>;
+/// Given an error, it fails its resource with that instead of loading.
+type Job = Box<dyn FnOnce(Option<Error>) + Send>;
 
 #[derive(Default)]
 struct Queue {
     /// By ticket number, so that jobs start in order and a cancelled one leaves at once.
-    jobs: BTreeMap<u64, Job>,
+    jobs: BTreeMap<u64, (Name, Job)>,
     idle: usize,
     closed: bool,
 }
@@ -55,7 +56,7 @@ impl Shared {
     fn next_job(&self) -> Option<Job> {
         let mut queue = lock(&self.queue);
         while !queue.closed {
-            if let Some((_, job)) = queue.jobs.pop_first() {
+            if let Some((_, (_, job))) = queue.jobs.pop_first() {
                 return Some(job);
             }
             queue.idle += 1;
@@ -116,7 +117,8 @@ impl Loaders {
         let loading = Arc::new(Loading { wanted: AtomicBool::new(true) });
         self.tickets += 1;
         let ticket = Ticket { handle, loading: loading.clone(), shared: self.shared.clone(), number: self.tickets };
-        let job = move || match catch_unwind(AssertUnwindSafe(|| loader(&loading))) {
+        let load = move |failure: Option<Error>| failure.map_or_else(|| loader(&loading).map_err(Error::new), Err);
+        let job = move |failure| match catch_unwind(AssertUnwindSafe(|| load(failure))) {
             Ok(Ok(value)) => resolver.resolve(Mutex::new(Some(value))),
             Ok(Err(error)) => resolver.fail(error),
             Err(panic) => resolver.fail(Fault::LoaderPanicked(panic_message(&*panic).to_owned())),
@@ -128,7 +130,7 @@ impl Loaders {
     pub(crate) fn submit<T>(&mut self, ticket: &Ticket<T>, job: Job) -> Result<(), Error> {
         let short_handed = {
             let mut queue = lock(&self.shared.queue);
-            queue.jobs.insert(ticket.number, job);
+            queue.jobs.insert(ticket.number, (Name::new(ticket.handle.name()), job));
             queue.jobs.len() > queue.idle
         };
         self.shared.changed.notify_one();
@@ -137,7 +139,7 @@ impl Loaders {
             let work = move || {
                 while let Some(job) = shared.next_job() {
                     // An unwanted value is dropped here, and a panic in that must not cost a worker.
-                    let _ = catch_unwind(AssertUnwindSafe(job));
+                    let _ = catch_unwind(AssertUnwindSafe(|| job(None)));
                 }
             };
             match thread::Builder::new().name("cuetree loader".to_owned()).spawn(work) {

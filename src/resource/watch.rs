@@ -14,6 +14,10 @@ use crate::sync::{Arc, Mailbox, lock};
 pub(super) trait Watched {
     /// Takes a scheduler's watch off it. Says `false` if a letter is on its way.
     fn withdraw(&self, mailbox: &Arc<Mailbox>, watch: u32) -> bool;
+    /// A bell has none.
+    fn name(&self) -> Option<&Name> {
+        None
+    }
     fn name_if_pending(&self) -> Option<Name>;
     fn announcement(&self) -> Option<ResourceSettled>;
 
@@ -84,6 +88,10 @@ impl Watches {
     #[inline]
     pub(crate) fn waiters(&self, watch: u32) -> ListId {
         self.watches[watch as usize].waiters
+    }
+
+    pub(crate) fn name(&self, watch: u32) -> Option<&Name> {
+        self.watches[watch as usize].resource.name()
     }
 
     pub(crate) fn pending_name(&self, watch: u32) -> Option<Name> {

@@ -187,6 +187,10 @@ impl Runtime {
         }
     }
 
+    pub(super) fn bucket_of(&self, queued: StrandId) -> &Name {
+        &self.buckets.buckets[self.buckets.lanes[self.strands[queued].subject as usize].bucket].name
+    }
+
     pub(super) fn has_queued_turns(&self) -> bool {
         self.buckets.buckets.iter().any(|(_, bucket)| !bucket.round.is_empty())
     }

@@ -75,8 +75,15 @@ impl Runtime {
 
     /// The task that holds the thing which `ticket` waits for.
     pub(super) fn task_ahead_of(&self, ticket: u64) -> Option<TaskId> {
-        let line = self.claims.lines.values().find(|line| Self::place_in(line, ticket).is_some())?;
-        Some(self.tasks[self.strands.task_position(line.front()?.strand)].id)
+        Some(self.tasks[self.strands.task_position(self.holder_strand(self.thing_of(ticket)?)?)].id)
+    }
+
+    pub(super) fn thing_of(&self, ticket: u64) -> Option<&Name> {
+        self.claims.lines.iter().find(|(_, line)| Self::place_in(line, ticket).is_some()).map(|(thing, _)| thing)
+    }
+
+    pub(crate) fn holder_strand(&self, thing: &str) -> Option<StrandId> {
+        self.holder(thing).map(|holder| holder.strand)
     }
 
     pub(crate) fn enter_claim(&mut self, ticket: u64) {

@@ -87,7 +87,7 @@ impl Runtime {
         }
     }
 
-    pub(super) fn task_speed(&self, position: usize) -> Speed {
+    pub(crate) fn task_speed(&self, position: usize) -> Speed {
         self.task_clock(position).speed()
     }
 

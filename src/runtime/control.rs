@@ -40,7 +40,7 @@ impl Setting {
 }
 
 #[derive(Default)]
-pub(super) struct Controls {
+pub(crate) struct Controls {
     /// Only those that differ from the default.
     pub(super) settings: Map<Target, Setting>,
     pub(super) groups: Map<TaskId, Groups>,
@@ -56,7 +56,7 @@ pub(super) struct Controls {
 clone_in_place!([] Controls { settings, groups, members, paused_since, called_in, holds_asked, prune_holds_at });
 
 impl Controls {
-    pub(super) fn groups_of(&self, task: TaskId) -> &[Group] {
+    pub(crate) fn groups_of(&self, task: TaskId) -> &[Group] {
         self.groups.get(&task).map_or(&[], |groups| groups)
     }
 
@@ -155,6 +155,7 @@ impl Runtime {
         for id in has_effect.then(|| self.tasks_of(target)).into_iter().flatten() {
             if let Some(position) = self.tasks.position(id) {
                 self.on_line_of(position, |runtime| runtime.apply_settings(position));
+                self.trace_change(position, change);
             }
         }
     }

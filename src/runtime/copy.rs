@@ -27,10 +27,13 @@ impl Runtime {
             buckets,
             skips,
             errors,
+            sites,
+            wait_starts,
             // What links it to the outside stays.
             ports: _,
             loaders: _,
             mailbox: _,
+            recorder: _,
             // These are empty between ticks.
             panic: _,
             route: _,
@@ -53,6 +56,8 @@ impl Runtime {
         self.buckets.clone_from(buckets);
         self.skips.clone_from(skips);
         self.errors.clone_from(errors);
+        self.sites.clone_from(sites);
+        self.wait_starts.clone_from(wait_starts);
         self.requests.copy_from(requests);
     }
 

@@ -41,6 +41,7 @@ impl Runtime {
     /// Adds a task that was asked for, by the task at `spawner` if an act asked.
     pub(crate) fn admit(&mut self, id: TaskId, place: Place, terms: Terms, spawner: Option<usize>) {
         let position = self.tasks.push(id, place);
+        self.sites.note(place, terms.site);
         self.tasks[position].flags.set(Flags::LATE, true);
         let is_skipping = self.is_skipping();
         self.tasks[position].flags.set(Flags::SKIPPED, is_skipping);
@@ -82,6 +83,7 @@ impl Runtime {
             self.count_timer_wakes(position, parent.timer_wakes.max(behind));
         }
         self.kin.adopt(parent.id, id);
+        self.trace_spawn(spawner, id);
         self.note_skipped_spawn(parent.id, id);
         self.tasks[spawner].flags.set(Flags::NOTED, true);
         self.tasks[position].flags.set(Flags::NOTED, true);
@@ -158,6 +160,11 @@ impl Runtime {
         }
     }
 
+    /// The tasks that `id` is still to start after.
+    pub(crate) fn leaders_of(&self, id: TaskId) -> impl Iterator<Item = TaskId> {
+        self.endings.leaders.range((id, TaskId(0))..=(id, TaskId(u64::MAX))).map(|pair| pair.1)
+    }
+
     /// Whether `id` has been spawned, or asked for, and has not ended.
     pub(crate) fn is_alive(&self, id: TaskId) -> bool {
         self.tasks.position(id).is_some() || self.requests.will_spawn(id)
@@ -165,6 +172,7 @@ impl Runtime {
 
     pub(super) fn join(&mut self, id: StrandId, task: TaskId) {
         self.skips.note_hold_up();
+        self.note_wait_start(id);
         let joiners = *self.endings.joiners.entry(task).or_insert_with(|| self.strands.new_list());
         (self.strands[id].state, self.strands[id].key) = (State::Joining, task.0);
         self.strands.link(joiners, id);

@@ -58,6 +58,7 @@ impl Runtime {
     fn start_listening(&mut self, id: StrandId, channel: u32, filter: FilterId, manner: Manner) {
         self.end_wait(id);
         self.skips.note_listener();
+        self.note_wait_start(id);
         if filter != FilterId::NONE {
             self.mark_used(Cause::Message { channel, filter, manner });
         }

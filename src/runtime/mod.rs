@@ -10,14 +10,17 @@ mod endings;
 mod idleness;
 mod kin;
 mod listeners;
+mod recording;
 pub(crate) mod records;
 mod requests;
 mod routes;
+mod sites;
 mod skip_report;
 mod skip_waits;
 mod skipping;
 mod tasks;
 mod timeline;
+mod waiting_for;
 mod waits;
 
 use std::any::Any;
@@ -29,11 +32,13 @@ pub(crate) use clocks::ClockId;
 pub(crate) use control::Change;
 pub(crate) use requests::{Command, Requests, Terms};
 pub(crate) use routes::Channels;
+pub(crate) use sites::Site;
 pub use skip_report::{SkipReport, Skipped};
 pub(crate) use skip_waits::Obstacle;
 pub(crate) use skipping::OnLines;
 pub(crate) use tasks::{Flags, Place, Task};
 pub(crate) use timeline::Pass;
+pub use waiting_for::WaitingFor;
 pub(crate) use waits::{Cause, Rest};
 
 use crate::bus::{Bus, Filters, Ports};
@@ -57,7 +62,7 @@ pub(crate) struct Runtime {
     listeners: listeners::Listeners,
     waits: waits::Waits,
     clocks: clocks::Clocks,
-    controls: control::Controls,
+    pub(crate) controls: control::Controls,
     endings: endings::Endings,
     kin: kin::Kin,
     claims: claims::Claims,
@@ -69,6 +74,10 @@ pub(crate) struct Runtime {
     pub(crate) panic: Option<Box<dyn Any + Send>>,
     /// While one act is being visited out of turn, the branches left to take to it, last first.
     pub(crate) route: Vec<u32>,
+    pub(crate) sites: sites::Sites,
+    wait_starts: waiting_for::WaitStarts,
+    /// It looks on, so a snapshot leaves it out.
+    recorder: Option<Box<recording::Recorder>>,
 }
 
 impl Runtime {
@@ -99,6 +108,9 @@ impl Runtime {
             errors: Vec::new(),
             panic: None,
             route: Vec::new(),
+            sites: Default::default(),
+            wait_starts: Default::default(),
+            recorder: None,
         }
     }
 

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
-use super::{Change, Place};
+use super::{Change, Place, Site};
 use crate::bus::{Bus, Origin, is_oversized};
 use crate::id::{Group, Name, Target, TaskId};
 use crate::store::{TypeMap, counterpart};
@@ -29,8 +29,8 @@ pub(crate) enum Command {
 }
 
 /// How a task is to be spawned.
-#[derive(Default)]
 pub(crate) struct Terms {
+    pub(crate) site: Site,
     pub(crate) after: Vec<TaskId>,
     pub(crate) group: Option<Group>,
     pub(crate) inherits_groups: bool,
@@ -38,11 +38,22 @@ pub(crate) struct Terms {
     pub(crate) follows_commands: bool,
 }
 
+impl Default for Terms {
+    #[inline]
+    #[track_caller]
+    fn default() -> Self {
+        let site = std::panic::Location::caller();
+        Self { site, after: Vec::new(), group: None, inherits_groups: false, follows_commands: false }
+    }
+}
+
 impl Terms {
+    #[track_caller]
     pub(crate) fn in_group(group: Group) -> Self {
         Self { group: Some(group), ..Self::default() }
     }
 
+    #[track_caller]
     pub(crate) fn after(tasks: impl IntoIterator<Item = TaskId>) -> Self {
         Self { after: tasks.into_iter().collect(), ..Self::default() }
     }
@@ -163,6 +174,10 @@ impl Requests {
 
     pub(crate) fn spawns(&self) -> usize {
         self.queues.borrow().spawns.len()
+    }
+
+    pub(crate) fn spawn_sites(&self) -> Vec<(TaskId, Site)> {
+        self.queues.borrow().spawns.iter().map(|(id, _, terms)| (*id, terms.site)).collect()
     }
 
     pub(crate) fn commands(&self) -> usize {

@@ -99,11 +99,12 @@ impl Runtime {
     /// Whether the listener `id` hears the messages of `channel`.
     #[inline]
     pub(super) fn listens_to(&self, id: StrandId, channel: u32) -> bool {
-        let subject = self.strands[id].subject;
-        match subject.checked_sub(AUDIENCE) {
-            Some(audience) => self.routes.audiences[audience as usize].channels.contains(&channel),
-            None => subject == channel,
-        }
+        self.audience_of(id).map_or(self.strands[id].subject == channel, |channels| channels.contains(&channel))
+    }
+
+    /// The channels of a listener that `listen_to_all` made.
+    pub(super) fn audience_of(&self, id: StrandId) -> Option<&[u32]> {
+        Some(&self.routes.audiences[self.strands[id].subject.checked_sub(AUDIENCE)? as usize].channels)
     }
 
     /// The message that `listen_to_all` woke `id` for, once. The strand listens on.

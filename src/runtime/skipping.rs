@@ -104,6 +104,15 @@ impl Runtime {
         self.is_in_skip() && self.tasks[position].flags.has(Flags::SKIPPED) != self.skips.on_skip_line
     }
 
+    /// This instant on the scheduler's own clock, which stands still in a skip.
+    #[inline]
+    pub(crate) fn scheduler_now(&self) -> u64 {
+        match &self.skips.other {
+            Some(main) if self.skips.on_skip_line => main.clock.now,
+            _ => self.line.clock.now,
+        }
+    }
+
     fn swap_lines(&mut self) {
         let other = self.skips.other.get_or_insert_with(|| Box::new(Timeline::new(&mut self.strands)));
         std::mem::swap(&mut self.line, other);

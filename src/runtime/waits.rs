@@ -143,6 +143,7 @@ impl Runtime {
                 self.mark_used(cause);
                 self.skips.note_hold_up();
                 (self.strands[id].state, self.strands[id].subject) = (State::Watching, watch);
+                self.strands[id].key = self.scheduler_now();
                 self.strands.link(self.watches.waiters(watch), id);
             }
             Cause::Join(task) => self.join(id, task),
@@ -151,6 +152,7 @@ impl Runtime {
             }
             Cause::Claim(ticket) => {
                 self.skips.note_hold_up();
+                self.note_wait_start(id);
                 (self.strands[id].state, self.strands[id].key) = (State::Claiming, ticket);
             }
             Cause::Bucket(lane) => self.queue_for_turn(id, lane),

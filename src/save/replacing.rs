@@ -92,7 +92,9 @@ impl<W: 'static> Scheduler<W> {
             }
             _ => Default::default(),
         };
-        self.rt.bring_task_back(position, self.pools.insert(act), root, arrivals);
+        let place = self.pools.insert(act);
+        self.rt.sites.of(&old).inspect(|site| self.rt.sites.note(place, site));
+        self.rt.bring_task_back(position, place, root, arrivals);
         self.serve(world, None);
         self.pass_on_panic();
         Ok(misplaced)

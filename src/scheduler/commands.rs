@@ -80,6 +80,7 @@ impl<W: 'static> Scheduler<W> {
                 cx.stop(|cx| this.pools[task.pool].cancel(task.key, world, cx));
                 this.admit(Some(position));
             }
+            this.rt.trace_task_end(position, outcome);
             this.rt.unschedule(position);
             this.rt.finish(position, outcome);
             this.rt.contain(position, |_| this.pools[task.pool].remove(task.key));

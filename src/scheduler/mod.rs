@@ -3,12 +3,14 @@
 mod addressed;
 mod commands;
 mod idle;
+mod inspect;
 mod messages;
 mod pass;
 mod save_error;
 mod skip;
 mod snapshot;
 mod tick;
+mod trace;
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -71,25 +73,30 @@ impl<W: 'static> Scheduler<W> {
     /// Makes `act` a task, which starts at the first instant of the next tick. One that an act spawns
     /// starts at that very instant, after the tasks already due, and outlives its spawner.
     #[inline]
+    #[track_caller]
     pub fn spawn(&mut self, act: impl Act<W>) -> TaskId {
         self.admit_asked();
         let id = self.requests.next_id();
-        self.rt.add_task(id, self.pools.insert(act));
+        let place = self.pools.insert(act);
+        self.rt.sites.note(place, std::panic::Location::caller());
+        self.rt.add_task(id, place);
         id
     }
 
     /// As [`spawn`](Self::spawn), as a member of `group`.
+    #[track_caller]
     pub fn spawn_in(&mut self, group: Group, act: impl Act<W>) -> TaskId {
         self.spawn_on(act, Terms::in_group(group))
     }
 
     /// Spawns a task that starts at the instant when all of `tasks` are done. If one of them fails or
     /// is cancelled, it is dropped unstarted. Those that are already gone count as done.
+    #[track_caller]
     pub fn spawn_after(&mut self, tasks: impl IntoIterator<Item = TaskId>, act: impl Act<W>) -> TaskId {
         self.spawn_on(act, Terms::after(tasks))
     }
 
-    fn spawn_on(&mut self, act: impl Act<W>, terms: Terms) -> TaskId {
+    pub(crate) fn spawn_on(&mut self, act: impl Act<W>, terms: Terms) -> TaskId {
         self.admit_asked();
         let id = self.requests.next_id();
         self.rt.admit(id, self.pools.insert(act), terms, None);

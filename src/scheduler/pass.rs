@@ -15,6 +15,9 @@ impl<W: 'static> Scheduler<W> {
     /// Calls due tasks until none is left, or one makes a request or panics.
     #[inline]
     pub(super) fn call_due(&mut self, world: &mut W) {
+        if self.rt.is_tracing() {
+            return self.call_due_traced(world);
+        }
         if self.rt.line.turn.is_some() && self.deliver_run(world) {
             return;
         }
@@ -157,7 +160,7 @@ fn call_word<W: 'static>(
 
 /// Calls a task that has a clock of its own, or that stopped for a request.
 #[inline(never)]
-fn call_unusual<W: 'static>(
+pub(super) fn call_unusual<W: 'static>(
     pools: &mut Pools<W>,
     world: &mut W,
     rt: &mut Runtime,

@@ -61,7 +61,7 @@ pub(crate) enum State {
     Listening,
     /// As `Listening`, and the message being delivered is for it.
     Heard,
-    /// The resource of watch `subject`.
+    /// The resource of watch `subject`, since the instant in `key`.
     Watching,
     /// The end of the task in `key`.
     Joining,
@@ -290,6 +290,12 @@ impl Strands {
     #[inline]
     pub(crate) fn branch(&self, fork: StrandId, index: usize) -> StrandId {
         self.branches(fork).get(index).copied().unwrap_or_default()
+    }
+
+    /// The children of `fork` that were woken since it was last entered.
+    pub(crate) fn woken_branches(&self, fork: StrandId) -> impl Iterator<Item = StrandId> {
+        let woken = self.record(fork).into_iter().flat_map(|record| &self.forks[record].woken);
+        woken.map(move |&index| self.branch(fork, index as usize))
     }
 
     /// `fork` must be idle or forked.

@@ -54,6 +54,14 @@ impl Default for Speed {
     }
 }
 
+/// `2` or `1/3`.
+impl std::fmt::Display for Speed {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}", self.numerator)?;
+        if self.denominator == 1 { Ok(()) } else { write!(f, "/{}", self.denominator) }
+    }
+}
+
 /// Exact unless a reduced term passes 32 bits.
 impl Mul for Speed {
     type Output = Self;

@@ -4,6 +4,7 @@
 
 mod chaos;
 mod model;
+mod observed;
 mod program;
 mod real;
 mod round_trips;

@@ -152,7 +152,7 @@ impl Shared {
                     note(world, cx, label, CLEANUP + outcome as u64);
                     request.inspect(|request| shared.ask(request, world, cx));
                 };
-                act.finally_cx(cleanup).boxed()
+                act.finally_cx(cleanup).named(label.to_string()).boxed()
             }
             Spec::Timeout(time, spec) => one(&spec).timeout(units(time)).boxed(),
             Spec::OrElse(pair) => {

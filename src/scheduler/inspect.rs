@@ -1,0 +1,25 @@
+//! Looking at every task without running any.
+
+use super::Scheduler;
+use crate::act::{Progress, Survey, Walk};
+use crate::inspect::{LiveTree, grow};
+
+/// Inspection.
+impl<W: 'static> Scheduler<W> {
+    /// Every task and named step, and what each waits for. Print it to see why something is stuck.
+    ///
+    /// This walks every tree. See [`inspect`](crate::inspect) for an example.
+    pub fn inspect(&self) -> LiveTree {
+        grow(&self.rt, self.positions().into_iter().map(|position| (position, self.survey(position))))
+    }
+
+    /// Of the tasks that have not ended, in spawn order.
+    pub(super) fn positions(&self) -> Vec<usize> {
+        self.rt.tasks.ids().filter_map(|id| self.rt.tasks.position(id)).collect()
+    }
+
+    pub(super) fn survey(&self, position: usize) -> (Survey, Progress) {
+        let task = &self.rt.tasks[position];
+        Walk::new(&self.rt, position).survey(|walk| self.pools[task.pool].walk(task.key, walk))
+    }
+}
