@@ -6,7 +6,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use self::nodes::Nodes;
-use crate::act::{Act, BoxAct, Cx, Ends, Fork, Progress, Step, Walk, clone_in_place, Persist, Persisted};
+use crate::act::{Act, BoxAct, Cx, Ends, Fork, Persist, Persisted, Progress, Step, Walk, clone_in_place};
 use crate::error::Error;
 use crate::plan::{Edges, Names, NodeId, NodeRef, Outline, Plan, PlanError};
 use crate::store::{IndexSet, WideSet};
@@ -238,9 +238,7 @@ impl<W, A: Act<W>> Act<W> for Running<A> {
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         walk.ends(Ends::WithAll);
-        let node = |node| {
-            self.nodes.walk_child(node, self.gate.holds_back(node), walk)
-        };
+        let node = |node| self.nodes.walk_child(node, self.gate.holds_back(node), walk);
         (0..self.nodes.len()).map(node).sum()
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::act::{Act, Acts, Children, Cx, Ends, Fork, Progress, Step, Walk, clone_in_place, Persist, Persisted};
+use crate::act::{Act, Acts, Children, Cx, Ends, Fork, Persist, Persisted, Progress, Step, Walk, clone_in_place};
 use crate::error::Fault;
 use crate::time::nanos;
 

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt;
 use std::marker::PhantomData;
 
-use crate::act::{Act, Began, Cx, Progress, Step, Walk, clone_in_place, Persist, Persisted};
+use crate::act::{Act, Began, Cx, Persist, Persisted, Progress, Step, Walk, clone_in_place};
 use crate::error::Outcome;
 use crate::id::Name;
 

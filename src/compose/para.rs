@@ -4,7 +4,9 @@ use std::fmt;
 use std::time::Duration;
 
 use super::seq::{Delayed, delayed};
-use crate::act::{Act, Acts, BoxAct, Children, Cx, Ends, Fork, Progress, Step, Walk, clone_in_place, Persist, Persisted};
+use crate::act::{
+    Act, Acts, BoxAct, Children, Cx, Ends, Fork, Persist, Persisted, Progress, Step, Walk, clone_in_place,
+};
 use crate::error::Fault;
 use crate::store::IndexSet;
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Shape;
-use crate::act::{Act, Acts, Children, Cx, Progress, Step, Walk, clone_in_place, Persist, Persisted};
+use crate::act::{Act, Acts, Children, Cx, Persist, Persisted, Progress, Step, Walk, clone_in_place};
 use crate::store::WideSet;
 
 pub(super) struct Nodes<A> {

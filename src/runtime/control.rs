@@ -3,10 +3,11 @@
 //! All three work by freezing a task, which takes its waits off the timeline and stops its clock,
 //! and thawing it again under the new settings.
 
-use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
 
 use smallvec::SmallVec;
 
+use super::members::Members;
 use super::{Flags, OnLines, Pass, Runtime};
 use crate::id::{Group, Target, TaskId};
 use crate::store::{IndexSet, Map, State, StrandId, clone_in_place};
@@ -44,7 +45,7 @@ pub(crate) struct Controls {
     /// Only those that differ from the default.
     pub(super) settings: Map<Target, Setting>,
     pub(super) groups: Map<TaskId, Groups>,
-    pub(super) members: Map<Group, BTreeSet<TaskId>>,
+    pub(super) members: Map<Group, Members>,
     /// For each paused task, the serial of the first message posted in its pause.
     pub(super) paused_since: Map<TaskId, u64>,
     /// For each frozen task, the tick in which it last had its call as a busy one.
@@ -91,8 +92,10 @@ impl Controls {
         self.paused_since.remove(&task);
         self.called_in.remove(&task);
         for group in self.groups.remove(&task).into_iter().flatten() {
-            if self.members.get_mut(&group).is_some_and(|members| members.remove(&task) && members.is_empty()) {
-                self.members.remove(&group);
+            if let Entry::Occupied(mut members) = self.members.entry(group)
+                && !members.get_mut().remove(task)
+            {
+                members.remove();
             }
         }
     }
@@ -103,7 +106,7 @@ impl Runtime {
     pub(crate) fn tasks_of(&self, target: Target) -> SmallVec<[TaskId; 4]> {
         match target {
             Target::Task(id) => self.tasks.position(id).map(|_| id).into_iter().collect(),
-            Target::Group(group) => self.controls.members.get(&group).into_iter().flatten().copied().collect(),
+            Target::Group(group) => self.controls.members.get(&group).into_iter().flat_map(Members::iter).collect(),
         }
     }
 
@@ -120,7 +123,9 @@ impl Runtime {
         {
             self.controls.groups.entry(id).or_default().push(group);
             self.tasks[position].flags.set(Flags::NOTED, true);
-            self.on_line_of(position, |runtime| runtime.apply_settings(position));
+            if self.controls.settings.contains_key(&group.into()) {
+                self.on_line_of(position, |runtime| runtime.apply_settings(position));
+            }
         }
     }
 

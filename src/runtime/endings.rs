@@ -59,7 +59,8 @@ impl Runtime {
         spawner.inspect(|&spawner| self.inherit(spawner, position));
         let parent = spawner.filter(|_| terms.inherits_groups).map(|spawner| self.tasks[spawner].id);
         let inherited = parent.map_or(&[][..], |parent| self.controls.groups_of(parent));
-        let groups: Groups = inherited.iter().copied().chain(terms.group).collect();
+        let mut groups = Groups::from_slice(inherited);
+        terms.group.into_iter().for_each(|group| groups.push(group));
         if terms.follows_commands {
             self.endings.to_join.insert(id, (parent, groups));
         } else {

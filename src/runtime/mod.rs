@@ -10,6 +10,7 @@ mod endings;
 mod idleness;
 mod kin;
 mod listeners;
+mod members;
 mod recording;
 pub(crate) mod records;
 mod requests;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::Runtime;
 use crate::bus::FilterId;
 use crate::id::{Name, TaskId};
-use crate::store::{Manner, State, StrandId, growth};
+use crate::store::{Manner, State, StrandId, clone_in_place, growth};
 use crate::text::{OneLine, Rounded, short_type_name};
 
 /// What would move an act on. Times are on the act's own clock.
@@ -93,8 +93,9 @@ impl fmt::Display for WaitingFor {
 
 /// By strand, when its wait for a message, a task or an exclusive thing began. Those have no room
 /// for that in their entries, and other waits never touch this.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct WaitStarts(Vec<u64>);
+clone_in_place!([] WaitStarts { 0 });
 
 impl WaitStarts {
     #[cold]
