@@ -90,11 +90,6 @@ impl Runtime {
         self.tasks[position].flags.set(Flags::NOTED, true);
     }
 
-    /// The tasks that `id` is to start after.
-    pub(super) fn leaders_of(&self, id: TaskId) -> impl Iterator<Item = TaskId> {
-        self.endings.leaders.range((id, TaskId(0))..=(id, TaskId(u64::MAX))).map(|pair| pair.1)
-    }
-
     /// Removes a task whose act has ended or been cancelled.
     #[inline(always)]
     pub(crate) fn finish(&mut self, position: usize, outcome: Outcome) {
