@@ -66,6 +66,7 @@ pub mod save;
 mod scheduler;
 mod store;
 mod sync;
+pub mod testing;
 mod text;
 mod time;
 mod trace;

@@ -3,6 +3,8 @@
 //! All state is under one lock. A worker sleeps only after finding the queue empty and open under
 //! that lock, and every change to either is followed by a notification, so no wake-up is lost.
 
+mod by_hand;
+
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::fmt;

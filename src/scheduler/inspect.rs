@@ -2,6 +2,7 @@
 
 use super::Scheduler;
 use crate::act::{Progress, Survey, Walk};
+use crate::id::TaskId;
 use crate::inspect::{LiveTree, grow};
 
 /// Inspection.
@@ -11,6 +12,13 @@ impl<W: 'static> Scheduler<W> {
     /// This walks every tree. See [`inspect`](crate::inspect) for an example.
     pub fn inspect(&self) -> LiveTree {
         grow(&self.rt, self.positions().into_iter().map(|position| (position, self.survey(position))))
+    }
+
+    /// Whether time alone would move on this task, or with `None` any task.
+    pub(crate) fn can_move(&self, task: Option<TaskId>) -> bool {
+        let mut tasks = task.map_or_else(|| self.positions(), |id| self.rt.tasks.position(id).into_iter().collect());
+        tasks.retain(|&position| !self.rt.is_paused(self.rt.tasks[position].id.into()));
+        self.can_any_move(&tasks)
     }
 
     /// Of the tasks that have not ended, in spawn order.
