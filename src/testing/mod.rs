@@ -29,6 +29,7 @@ mod checks;
 mod explore;
 mod failure;
 mod moves;
+mod rewind;
 mod schedule;
 mod stage;
 mod take;

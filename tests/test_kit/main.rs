@@ -2,6 +2,7 @@
 
 mod checks;
 mod exploring;
+mod rewinding;
 
 use cuetree::prelude::*;
 
