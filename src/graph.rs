@@ -1,6 +1,7 @@
 //! Acts with dependencies between them.
 
 mod nodes;
+mod picture;
 
 use std::fmt;
 use std::rc::Rc;

@@ -41,12 +41,15 @@
 //! | spawn, cancel, pause, skip, post | [`Scheduler`]; inside an act, [`Cx`]; from game code, [`Remote`] |
 //! | run a frame's work on many threads | [`Pipeline`] |
 //! | roll back, save and load | [`Scheduler::snapshot`]; with the `serde` feature, the `save` module |
+//! | see what is running | [`Scheduler::inspect`], [`Trace`], [`Diagram`] |
+//! | test a script | [`testing`] |
 //! | write a leaf or a combinator | [`Act`], [`Slot`], [`Fork`] |
 
 mod act;
 mod adapt;
 mod bus;
 mod compose;
+mod diagram;
 mod error;
 mod future;
 mod graph;
@@ -79,6 +82,7 @@ pub use act::{
 pub use adapt::{ActExt, Bucket, Named};
 pub use bus::{Reader, SendError, Sender};
 pub use compose::*;
+pub use diagram::Diagram;
 pub use error::{BoxError, Error, Fault, Outcome, TickError};
 pub use future::{FutureAct, Host, Script, future, script, try_future};
 pub use graph::{Graph, Node};

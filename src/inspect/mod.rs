@@ -66,7 +66,7 @@ impl LiveTree {
 pub struct LiveTask {
     /// Its id.
     pub id: TaskId,
-    /// The call that spawned it.
+    /// The call that spawned it. A task from a save has none.
     pub spawned_at: Option<&'static Location<'static>>,
     /// Whether it has been called.
     pub has_started: bool,
@@ -115,6 +115,7 @@ pub struct LiveStep {
     /// How far it has come.
     pub state: StepState,
     /// For a running [`named`](crate::ActExt::named) step, how long ago it began on the scheduler's clock.
+    /// A save does not have that, so after a load it counts from the step's next call.
     pub running_for: Option<Duration>,
     /// From 0 to 1. A machine's state has none.
     pub progress: Option<f32>,

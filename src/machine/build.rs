@@ -157,7 +157,7 @@ impl<W, S: Copy + Eq + Hash + Debug, D> Builder<W, S, D> {
         Ok(())
     }
 
-    fn draw(&mut self, Drawn { source, rule, delay, .. }: Drawn<W, S, D>) -> Result<(), ChartError> {
+    fn draw(&mut self, Drawn { source, rule, delay, caption, .. }: Drawn<W, S, D>) -> Result<(), ChartError> {
         let Rule { mut trigger, guard, effect, target } = rule;
         let source = source.map_or(Ok(ROOT), |source| self.find(source, "the source of a transition in", ROOT))?;
         let conduct = &self.definition[source].conduct;
@@ -175,6 +175,7 @@ impl<W, S: Copy + Eq + Hash + Debug, D> Builder<W, S, D> {
             node.delays.push(delay);
         }
         node.rules.push(Rule { trigger, guard, effect, target });
+        node.captions.push(caption);
         Ok(())
     }
 

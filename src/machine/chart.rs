@@ -4,6 +4,7 @@ use std::fmt::{self, Debug};
 use std::hash::Hash;
 
 use super::definition::{ChannelOf, Conduct, Delay, Observer, Rule};
+use super::picture::Caption;
 use super::{Agent, ChartError, Machine, TransitionFrom};
 use crate::act::{Act, BoxAct};
 
@@ -59,6 +60,7 @@ pub(super) struct Drawn<W: 'static, S, D> {
     pub(super) rule: Rule<W, D, S>,
     pub(super) delay: Option<Delay<W, D>>,
     pub(super) channel: Option<ChannelOf>,
+    pub(super) caption: Caption,
 }
 
 impl<W, S: Copy + Eq + Hash + Debug + 'static, D: Clone + 'static> Chart<W, S, D> {

@@ -5,6 +5,7 @@ use std::ops::Index;
 use std::time::Duration;
 
 use super::Agent;
+use super::picture::Caption;
 use crate::act::BoxAct;
 use crate::bus::Bus;
 use crate::id::Name;
@@ -86,6 +87,8 @@ pub(super) struct Node<W: 'static, D> {
     pub(super) conduct: Conduct<W, D>,
     pub(super) delays: Vec<Delay<W, D>>,
     pub(super) rules: Vec<Rule<W, D>>,
+    /// One for each rule.
+    pub(super) captions: Vec<Caption>,
 }
 
 impl<W, D> Node<W, D> {
@@ -103,6 +106,7 @@ impl<W, D> Node<W, D> {
             conduct,
             delays: Vec::new(),
             rules: Vec::new(),
+            captions: Vec::new(),
         }
     }
 

@@ -8,6 +8,7 @@ mod build;
 mod chart;
 mod definition;
 mod error;
+mod picture;
 mod run;
 mod transit;
 mod transition;

@@ -45,6 +45,12 @@ impl<W, D: Clone + 'static> Machine<W, D> {
     }
 }
 
+impl<W, D> Machine<W, D> {
+    pub(super) fn definition(&self) -> &Definition<W, D> {
+        &self.0
+    }
+}
+
 impl<W, D> Clone for Machine<W, D> {
     fn clone(&self) -> Self {
         Self(self.0.clone())

@@ -9,6 +9,7 @@ use super::definition::{Effect, Guard, Rule, Trigger, Way};
 use super::{Agent, Chart};
 use crate::bus::Bus;
 use crate::error::Error;
+use crate::id::Name;
 
 /// A transition that has a source, and needs a trigger. See [`Chart::from`].
 #[derive(Debug)]
@@ -29,7 +30,7 @@ pub struct Carrying<E>(PhantomData<E>);
 impl<'a, W, S, D: 'static> TransitionFrom<'a, W, S, D> {
     fn by<T>(self, trigger: Trigger) -> Transition<'a, W, S, D, T> {
         let rule = Rule { trigger, guard: None, effect: None, target: None };
-        let drawn = Drawn { source: self.source, rule, delay: None, channel: None };
+        let drawn = Drawn { source: self.source, rule, delay: None, channel: None, caption: Default::default() };
         Transition { chart: self.chart, drawn, carries: PhantomData }
     }
 
@@ -37,6 +38,7 @@ impl<'a, W, S, D: 'static> TransitionFrom<'a, W, S, D> {
     pub fn on<E: Clone + 'static>(self) -> Transition<'a, W, S, D, Carrying<E>> {
         let mut transition = self.by(Trigger::Event(TypeId::of::<E>()));
         transition.drawn.channel = Some(Bus::channel_of::<E>);
+        transition.drawn.caption.event = std::any::type_name::<E>();
         transition
     }
 
@@ -58,7 +60,9 @@ impl<'a, W, S, D: 'static> TransitionFrom<'a, W, S, D> {
 
     /// Fires once, at the instant when the state has been active for `delay`.
     pub fn after(self, delay: Duration) -> Transition<'a, W, S, D, Plain> {
-        self.after_with(move |_, _| delay)
+        let mut transition = self.after_with(move |_, _| delay);
+        transition.drawn.caption.delay = Some(delay);
+        transition
     }
 
     /// As [`after`](Self::after), with a delay that is chosen after each entry, perhaps at random.
@@ -149,6 +153,12 @@ impl<W, S, D: 'static, T> Transition<'_, W, S, D, T> {
             }),
             None => effect,
         });
+        self
+    }
+
+    /// Says in the machine's [diagram](super::Machine::diagram) when the transition fires, as a closure cannot.
+    pub fn label(mut self, text: impl AsRef<str>) -> Self {
+        self.drawn.caption.label = Some(Name::new(text));
         self
     }
 

@@ -43,11 +43,13 @@ mod layout;
 mod misuse;
 mod outbox;
 mod pace;
+mod picture;
 mod plan;
 mod pool;
 mod priority;
 mod queues;
 mod raw;
+mod recording;
 mod shard;
 mod system;
 
@@ -84,6 +86,7 @@ pub struct Pipeline<W = ()> {
     ended: Option<Instant>,
     plan: PipelinePlan,
     pool: Pool,
+    recorder: Option<Box<recording::Recorder>>,
 }
 
 impl<W: Sync + 'static> Pipeline<W> {
@@ -96,7 +99,7 @@ impl<W: Sync + 'static> Pipeline<W> {
         let nodes = bodies.len();
         let seat = if nodes > 1 { pool.enlist(nodes) } else { None };
         let (engine, pace) = (Engine::new(bodies, data, shape, seat), Pace::new(nodes, pool.threads()));
-        Self { engine, spread: Spread::Auto, was_spread: false, pace, ended: None, plan, pool }
+        Self { engine, spread: Spread::Auto, was_spread: false, pace, ended: None, plan, pool, recorder: None }
     }
 
     /// Runs one frame, and returns when every node has had its turn. This thread works too.
@@ -122,7 +125,9 @@ impl<W: Sync + 'static> Pipeline<W> {
     #[inline]
     fn run_nodes(&mut self, world: &W, dt: Duration) {
         self.engine.journal.open();
-        if self.pace.skips_clock() || self.spread == Spread::Never || self.engine.seat().is_none() {
+        if self.recorder.is_some() {
+            self.run_traced(world, dt);
+        } else if self.pace.skips_clock() || self.is_alone() {
             self.was_spread = false;
             self.engine.run_alone::<false>(world, dt);
         } else if IS_MODELLED {
@@ -133,11 +138,16 @@ impl<W: Sync + 'static> Pipeline<W> {
         }
     }
 
+    #[inline]
+    fn is_alone(&self) -> bool {
+        self.spread == Spread::Never || self.engine.seat().is_none()
+    }
+
     fn run_timed(&mut self, world: &W, dt: Duration) {
         let start = Instant::now();
         let gap = self.ended.map_or(u64::MAX, |ended| nanos(start - ended));
         let Choice { spread, profile } = self.pace.choose(self.spread, gap);
-        match (spread, profile) {
+        match (spread, profile || self.recorder.is_some()) {
             (false, false) => self.engine.run_alone::<false>(world, dt),
             (false, true) => self.engine.run_alone::<true>(world, dt),
             (true, false) => self.engine.run_spread::<false>(world, dt),

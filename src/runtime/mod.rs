@@ -31,6 +31,7 @@ use std::rc::Rc;
 pub(crate) use buckets::{Budget, LaneId, Ranks};
 pub(crate) use clocks::ClockId;
 pub(crate) use control::Change;
+pub(crate) use recording::Book;
 pub(crate) use requests::{Command, Requests, Terms};
 pub(crate) use routes::Channels;
 pub(crate) use sites::Site;

@@ -8,7 +8,7 @@ mod book;
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use self::book::Book;
+pub(crate) use self::book::Book;
 use super::{Change, Flags, Runtime, WaitingFor};
 use crate::bus::Origin;
 use crate::error::Outcome;
@@ -63,10 +63,11 @@ impl Runtime {
 
     /// The caller then has to tell of the tasks that are running.
     pub(crate) fn start_recording(&mut self, events: usize) {
-        self.record_in(Book::new(events, self.scheduler_now()));
+        self.resume_recording(Book::new(events, self.scheduler_now()));
     }
 
-    fn record_in(&mut self, book: Book) {
+    /// The trace's time goes on from where it was, whatever the scheduler's clock now says.
+    pub(crate) fn resume_recording(&mut self, book: Book) {
         self.recorder = Some(Box::new(Recorder {
             base: book.now,
             book,
@@ -78,6 +79,15 @@ impl Runtime {
             spawners: Map::default(),
             givers: Map::default(),
         }));
+    }
+
+    /// Closes every span, because the tasks are about to be exchanged. Nothing is recorded until `resume_recording`.
+    pub(crate) fn break_recording(&mut self, why: &str) -> Option<Book> {
+        self.record(|recorder, _| {
+            recorder.book.close_all();
+            recorder.book.mark(Lane::OUTSIDE, why);
+        });
+        self.recorder.take().map(|recorder| recorder.book)
     }
 
     pub(crate) fn stop_recording(&mut self) {
@@ -119,15 +129,13 @@ impl Runtime {
     }
 
     /// Tells of a task that was running before the trace began, and of its running steps, outermost first.
-    pub(crate) fn trace_running(&mut self, position: usize, steps: impl Iterator<Item = (Name, StrandId)>) {
+    pub(crate) fn trace_running(&mut self, position: usize, steps: impl Iterator<Item = (Name, StrandId, bool)>) {
         self.record(|recorder, runtime| {
             let task = &runtime.tasks[position];
             recorder.book.open_task(task.id, runtime.sites.of(task));
-            for (name, strand) in steps {
-                match strand.is_none() {
-                    true => recorder.book.open_stray_step(task.id, name),
-                    false => recorder.book.open_step(runtime.lane(position, strand), name),
-                }
+            for (name, strand, may_begin_again) in steps {
+                let lane = (!strand.is_none()).then(|| runtime.lane(position, strand));
+                recorder.book.open_running_step(task.id, lane, name, may_begin_again);
             }
             let mut strands = vec![task.strand];
             while let Some(id) = strands.pop() {

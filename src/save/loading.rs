@@ -128,10 +128,12 @@ impl<W: 'static> Scheduler<W> {
     }
 
     fn adopt(&mut self, attempt: Attempt<W>, state: &State) {
+        let trace = self.rt.break_recording("loaded");
         self.pools = attempt.pools;
         self.rt.copy_from(&attempt.rt);
         self.rt.resume_loaded(attempt.arrivals);
         self.later_skips = state.later_skips.iter().copied().collect();
+        self.resume_trace(trace);
     }
 }
 

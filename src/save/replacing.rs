@@ -68,6 +68,7 @@ impl<W: 'static> Scheduler<W> {
             Err(fit) => (Vec::new(), fit),
         };
 
+        let trace = self.rt.break_recording("replaced");
         self.rt.set_task_aside(position);
         let handover = match &fit {
             Fit::Resumed(restarts) => self.visit_live(position, catalog, restarts.clone(), Some(Handover::default())).1,
@@ -95,6 +96,7 @@ impl<W: 'static> Scheduler<W> {
         let place = self.pools.insert(act);
         self.rt.sites.of(&old).inspect(|site| self.rt.sites.note(place, site));
         self.rt.bring_task_back(position, place, root, arrivals);
+        self.resume_trace(trace);
         self.serve(world, None);
         self.pass_on_panic();
         Ok(misplaced)

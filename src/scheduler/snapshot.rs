@@ -105,9 +105,11 @@ impl<W: 'static> Scheduler<W> {
             snapshot.owner.as_ptr() == Rc::as_ptr(&self.requests),
             "the snapshot is empty, has failed, or belongs to another scheduler"
         );
+        let trace = self.rt.break_recording("restored");
         self.pools.copy_from(&snapshot.pools);
         self.rt.copy_from(&snapshot.rt);
         self.later_skips.clone_from(&snapshot.later_skips);
+        self.resume_trace(trace);
     }
 
     /// Finds the step that a copy left something out of, unless it will never run.

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::Scheduler;
 use super::pass::call_unusual;
 use crate::act::StepState;
-use crate::runtime::Flags;
+use crate::runtime::{Book, Flags};
 use crate::store::IndexSet;
 use crate::trace::Trace;
 
@@ -24,11 +24,22 @@ impl<W: 'static> Scheduler<W> {
         self.trace_running_tasks();
     }
 
+    /// Takes what `Runtime::break_recording` gave.
+    pub(crate) fn resume_trace(&mut self, book: Option<Book>) {
+        if let Some(book) = book {
+            self.rt.resume_recording(book);
+            self.trace_running_tasks();
+        }
+    }
+
     fn trace_running_tasks(&mut self) {
         for position in self.positions() {
             if self.rt.tasks[position].flags.has(Flags::STARTED) {
                 let steps = self.survey(position).0.steps.into_iter().filter(|step| step.state == StepState::Running);
-                self.rt.trace_running(position, steps.map(|step| (step.name, step.strand)));
+                self.rt.trace_running(
+                    position,
+                    steps.map(|step| (step.name, step.strand, step.began.instant().is_none())),
+                );
             }
         }
     }

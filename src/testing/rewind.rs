@@ -60,7 +60,10 @@ impl<W: Clone> Rehearsal<'_, W> {
                 Err(refusal) if refusal.resource().is_none() => return Err(Failure::new(refusal)),
                 // A resource that the world has asked for would not be rolled back.
                 Ok(kept) if take.stage.supplier.0.borrow().is_empty() => kept,
-                _ => return Ok(passed_over.update(|count| count + 1)),
+                _ => {
+                    passed_over.update(|count| count + 1);
+                    return Ok(());
+                }
             };
             let (world, course) = (take.world.clone(), take.course);
             let sent: Vec<_> = take.stage.cues.iter().map(|cue| cue.times_sent).collect();

@@ -31,7 +31,6 @@ pub(crate) struct Point {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[expect(dead_code, reason = "pipelines are not traced yet")]
 pub(crate) enum Kind {
     Task(Option<&'static Location<'static>>),
     Step,

@@ -15,7 +15,8 @@ use crate::id::Name;
 
 /// A recording to open in [Perfetto](https://ui.perfetto.dev).
 ///
-/// [`Scheduler::trace`](crate::Scheduler::trace) gives one on virtual time.
+/// [`Scheduler::trace`](crate::Scheduler::trace) gives one on virtual time, and
+/// [`Pipeline::trace`](crate::Pipeline::trace) one on the wall clock.
 ///
 /// ```
 /// use cuetree::prelude::*;
@@ -55,7 +56,6 @@ impl Trace {
         Self { parts: vec![Part { name: Name::new("scheduler"), source: Source::Scheduler, events }] }
     }
 
-    #[expect(dead_code, reason = "pipelines are not traced yet")]
     pub(crate) fn of_pipeline(events: Events) -> Self {
         Self { parts: vec![Part { name: Name::new("pipeline"), source: Source::Pipeline, events }] }
     }

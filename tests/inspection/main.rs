@@ -1,7 +1,9 @@
 //! The live tree, traces and diagrams.
 
 mod deadlocks;
+mod diagrams;
 mod live_tree;
+mod pipeline_traces;
 mod traces;
 
 use cuetree::prelude::*;

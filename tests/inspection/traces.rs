@@ -210,3 +210,53 @@ fn a_file_that_cannot_be_written_is_named() {
     let error = Trace::default().save("no such folder/trace.json").unwrap_err();
     assert!(error.to_string().starts_with("cannot write the trace to no such folder/trace.json: "));
 }
+
+#[test]
+fn a_trace_goes_on_after_a_rollback() {
+    let mut scheduler = tracing();
+    let scene = scheduler.spawn(seq((pause(3).named("a"), wait_event::<Knock>().named("b"))));
+    play(&mut scheduler, 1);
+    let snapshot = scheduler.snapshot().unwrap();
+    play(&mut scheduler, 9);
+    let first = scheduler.inspect();
+    scheduler.restore(&snapshot);
+    play(&mut scheduler, 9);
+    assert_eq!(scheduler.inspect(), first);
+    scheduler.cancel(scene, &mut ());
+    let trace = scheduler.trace();
+    assert_eq!(spans(&trace, "step"), ["a 0..3 Done", "b 3..10 -", "a 10..12 Done", "b 12..19 Cancelled"]);
+    assert_eq!(spans(&trace, "mark"), ["restored 10..10 -"]);
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_trace_and_the_waits_count_from_a_load_or_a_replacement() {
+    use cuetree::save::{Catalog, Recipe, until};
+
+    let script = |other: TaskId| {
+        let waits = para((wait_event::<Knock>(), join(other), until(|_: &()| false).named("look")));
+        seq((pause(3).named("a"), waits.named("b"))).named("scene")
+    };
+    let (idle, scene) = (Recipe::new("idle", |(): &()| pause(99)), Recipe::new("scene", move |&other| script(other)));
+    let mut catalog = Catalog::new();
+    catalog.task(&idle).task(&scene);
+    for is_replaced in [false, true] {
+        let mut scheduler = tracing();
+        let other = scheduler.spawn(idle.start(()));
+        let task = scheduler.spawn(scene.start(other));
+        play(&mut scheduler, 5);
+        if is_replaced {
+            assert!(scheduler.replace(task, scene.start(other), &catalog, &mut ()).unwrap().is_empty());
+        } else {
+            let save = scheduler.save(&catalog).unwrap();
+            scheduler.load(&save, &catalog).unwrap();
+        }
+        play(&mut scheduler, 4);
+        let tree = scheduler.inspect();
+        let waited: Vec<_> = tree.task(task).unwrap().all_waits().map(|wait| wait.waited).collect();
+        assert_eq!(waited, [Some(4 * SECOND), Some(4 * SECOND), None], "{tree}");
+        scheduler.cancel(task, &mut ());
+        let after = ["scene 5..9 Cancelled", "b 5..9 Cancelled", "look 5..9 Cancelled"];
+        assert_eq!(spans(&scheduler.trace(), "step")[4..], after);
+    }
+}

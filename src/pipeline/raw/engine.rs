@@ -8,6 +8,7 @@ use super::{Body, Data, Seat};
 use crate::pipeline::cx::{Frame, NodeCx};
 use crate::pipeline::journal::{Journal, Setback};
 use crate::pipeline::priority::Priorities;
+use crate::pipeline::recording::Stamp;
 use crate::plan::Edges;
 use crate::sync::stealing::IS_MODELLED;
 use crate::sync::{AtomicU32, AtomicU64, Ordering};
@@ -68,6 +69,8 @@ struct Nodes<W> {
     bodies: Vec<Guarded<Box<dyn Body<W>>>>,
     gates: Vec<Gate>,
     tallies: Vec<Tally>,
+    /// Empty unless a trace is being recorded.
+    stamps: Vec<Stamp>,
     /// This and each list in `shape.next` end with the most urgent node.
     roots: Vec<u32>,
     shape: Shape,
@@ -92,7 +95,8 @@ impl<W: Sync> Engine<W> {
         let tally = |gate: &Gate| Tally { waiting: AtomicU32::new(gate.needs), cost: AtomicU64::new(0) };
         let tallies = gates.iter().map(tally).collect();
         let roots = (0..count as u32).filter(|&node| gates[node as usize].needs == 0).collect();
-        let nodes = Nodes { bodies: bodies.into_iter().map(Guarded::new).collect(), gates, tallies, roots, shape };
+        let bodies = bodies.into_iter().map(Guarded::new).collect();
+        let nodes = Nodes { bodies, gates, tallies, stamps: Vec::new(), roots, shape };
         let mut engine = Self { nodes, data, journal: Journal::new(count), priorities: Priorities::new(count), seat };
         engine.rank();
         engine
@@ -156,6 +160,14 @@ impl<W> Engine<W> {
         std::iter::successors(most_urgent(&self.nodes.roots), move |&node| most_urgent(self.nodes.shape.next.of(node)))
     }
 
+    pub(crate) fn shards(&self) -> &[(u32, u32)] {
+        &self.nodes.shape.shards
+    }
+
+    pub(crate) fn stamps(&mut self) -> &mut Vec<Stamp> {
+        &mut self.nodes.stamps
+    }
+
     pub(crate) fn seat(&self) -> Option<&Seat> {
         self.seat.as_ref()
     }
@@ -184,6 +196,7 @@ impl<W> Nodes<W> {
         if !frame.journal.passes_over(node, &self.shape) {
             // SAFETY: the caller's promise.
             unsafe { call(&self.bodies[node], node, frame) };
+            start.zip(self.stamps.get(node)).inspect(|(start, stamp)| stamp.set(*start));
         }
         if let Some(start) = start {
             self.tallies[node].cost.store(nanos(start.elapsed()), Ordering::Relaxed);

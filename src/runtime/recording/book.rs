@@ -10,11 +10,24 @@ use crate::trace::{Event, Events, Kind, Lane, Point, Span, Trace};
 /// Tells one wait of a strand from the next.
 type Identity = (bool, u64, u32);
 
+#[derive(Clone)]
+struct OpenStep {
+    span: Span,
+    /// It was running before the trace knew of it, and may not know that: it is a graph's node, or has been loaded.
+    may_begin_again: bool,
+}
+
+impl OpenStep {
+    fn is_claimed_by(&self, name: &str) -> bool {
+        self.may_begin_again && self.span.name == name
+    }
+}
+
 /// What is open on one strand.
 #[derive(Clone, Default)]
 struct Track {
     /// Outermost first.
-    steps: Vec<Span>,
+    steps: Vec<OpenStep>,
     wait: Option<(Span, Identity, WaitingFor)>,
 }
 
@@ -24,12 +37,12 @@ struct OpenTask {
     has_title: bool,
     tracks: BTreeMap<u32, Track>,
     /// Steps from before the trace began, on strands that had no entry to know them by.
-    strays: Vec<Span>,
+    strays: Vec<OpenStep>,
     skipped_at: Option<u64>,
 }
 
 #[derive(Clone)]
-pub(super) struct Book {
+pub(crate) struct Book {
     pub(super) now: u64,
     events: Events,
     /// By the owner of their lanes.
@@ -103,8 +116,9 @@ impl Book {
     }
 
     fn close(&mut self, task: OpenTask, outcome: Option<Outcome>) {
-        let spans_of = |track: Track| track.steps.into_iter().chain(track.wait.map(|wait| wait.0));
-        let inside = task.tracks.into_values().flat_map(spans_of).chain(task.strays);
+        let spans_of =
+            |track: Track| track.steps.into_iter().map(|step| step.span).chain(track.wait.map(|wait| wait.0));
+        let inside = task.tracks.into_values().flat_map(spans_of).chain(task.strays.into_iter().map(|step| step.span));
         inside.chain([task.span]).for_each(|span| self.events.close(span, self.now, outcome));
     }
 }
@@ -117,8 +131,8 @@ impl OpenTask {
         }
     }
 
-    fn take_stray(&mut self, name: &str) -> Option<Span> {
-        Some(self.strays.remove(self.strays.iter().position(|stray| stray.name == name)?))
+    fn take_stray(&mut self, is_it: impl Fn(&OpenStep) -> bool) -> Option<Span> {
+        Some(self.strays.remove(self.strays.iter().position(is_it)?).span)
     }
 
     fn take_from<T>(&mut self, strand: u32, take: impl FnOnce(&mut Track) -> Option<T>) -> Option<T> {
@@ -145,25 +159,30 @@ impl Book {
         self.close_wait(lane);
         let Some(task) = self.tasks.get_mut(&lane.owner).filter(|_| !name.is_empty()) else { return };
         task.entitle(&name);
-        // A graph cannot tell that its busy nodes are not new.
-        let stray = if task.tracks.contains_key(&lane.strand) { None } else { task.take_stray(&name) };
+        let stray = task.take_stray(|stray| stray.is_claimed_by(&name));
+        let steps = &mut task.tracks.entry(lane.strand).or_default().steps;
+        if let Some(step) = steps.iter_mut().find(|step| step.is_claimed_by(&name)) {
+            return step.may_begin_again = false;
+        }
         let span = stray.unwrap_or_else(|| self.events.open(lane, Kind::Step, name, self.now));
-        task.tracks.entry(lane.strand).or_default().steps.push(Span { lane, ..span });
+        steps.push(OpenStep { span: Span { lane, ..span }, may_begin_again: false });
     }
 
-    pub(super) fn open_stray_step(&mut self, task: TaskId, name: Name) {
-        let lane = Lane::of_task(task, u32::MAX);
-        if let Some(task) = self.tasks.get_mut(&lane.owner) {
-            task.entitle(&name);
-            task.strays.push(self.events.open(lane, Kind::Step, name, self.now));
-        }
+    /// For a step that the trace has not seen begin. With no `lane`, its strand has no entry.
+    pub(super) fn open_running_step(&mut self, task: TaskId, lane: Option<Lane>, name: Name, may_begin_again: bool) {
+        let stray = Lane::of_task(task, u32::MAX);
+        let Some(task) = self.tasks.get_mut(&stray.owner) else { return };
+        task.entitle(&name);
+        let span = self.events.open(lane.unwrap_or(stray), Kind::Step, name, self.now);
+        let steps = lane.map_or(&mut task.strays, |lane| &mut task.tracks.entry(lane.strand).or_default().steps);
+        steps.push(OpenStep { span, may_begin_again });
     }
 
     pub(super) fn close_step(&mut self, lane: Lane, name: &str, outcome: Option<Outcome>) {
         self.close_wait(lane);
         let Some(task) = self.tasks.get_mut(&lane.owner) else { return };
-        let own = task.take_from(lane.strand, |track| track.steps.pop_if(|step| step.name == name));
-        if let Some(span) = own.or_else(|| task.take_stray(name)) {
+        let own = task.take_from(lane.strand, |track| track.steps.pop_if(|step| step.span.name == name));
+        if let Some(span) = own.map(|step| step.span).or_else(|| task.take_stray(|stray| stray.span.name == name)) {
             self.events.close(span, self.now, outcome);
         }
     }
