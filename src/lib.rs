@@ -94,7 +94,7 @@ pub use plan::{NodeId, NodeRef, Plan, PlanError};
 pub use resource::{Loading, Resolver, ResourceHandle, ResourceSettled, ResourceState, Settled, SettledClone};
 pub use runtime::{SkipReport, Skipped};
 pub use scheduler::{SaveError, Scheduler, Snapshot};
-pub use time::Speed;
+pub use time::{Speed, set_wall_clock};
 pub use trace::Trace;
 pub use tween::{Lerp, Linear, Tween, during, ease, tween};
 

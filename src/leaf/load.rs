@@ -71,6 +71,7 @@ impl<T> Source for WaitFor<T> {
 /// Take the value with [`store`](Load::store) or [`then`](Load::then). If the loader fails or
 /// panics, the act fails with an error that gives `name`. Cancelling withdraws a loader that has
 /// not begun, and one that has can ask [`Loading::is_wanted`]. Each copy of the act loads afresh.
+/// WebAssembly has no threads, so there the loader runs within the tick.
 ///
 /// ```
 /// use cuetree::prelude::*;

@@ -128,8 +128,12 @@ impl Loaders {
         (ticket, Box::new(job))
     }
 
-    /// Queues `job`. Fails if there is no thread and none can be started.
+    /// Queues `job`, or runs it on a target without threads. Fails if there is no thread and none can be started.
     pub(crate) fn submit<T>(&mut self, ticket: &Ticket<T>, job: Job) -> Result<(), Error> {
+        if cfg!(target_family = "wasm") {
+            job(None);
+            return Ok(());
+        }
         let short_handed = {
             let mut queue = lock(&self.shared.queue);
             queue.jobs.insert(ticket.number, (Name::new(ticket.handle.name()), job));

@@ -4,14 +4,14 @@
 //! lanes, and serves one leaf of each in turn.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use slab::Slab;
 
 use super::Runtime;
 use crate::id::Name;
 use crate::store::{ListId, Map, State, StrandId, clone_in_place};
-use crate::time::nanos;
+use crate::time::{Instant, nanos};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Budget {

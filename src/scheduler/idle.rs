@@ -33,13 +33,14 @@ impl<W: 'static> Scheduler<W> {
     /// # Ok::<(), TickError>(())
     /// ```
     ///
-    /// # Panics
-    ///
-    /// On targets that have no clock, such as `wasm32-unknown-unknown`. Use
-    /// [`idle_time`](Self::idle_time) with the host's own timer there.
+    /// WebAssembly cannot block, so there it returns at once with the time that it would have waited. To
+    /// keep to real time there, use [`idle_time`](Self::idle_time) with the host's own timer.
     pub fn wait_for_work(&mut self, frame: Duration) -> Duration {
-        let start = Instant::now();
         let limit = if self.is_empty() { Some(Duration::ZERO) } else { self.idle_time(frame) };
+        if cfg!(target_family = "wasm") {
+            return limit.unwrap_or(frame);
+        }
+        let start = Instant::now();
         let mut waited = Duration::ZERO;
         while limit.is_none_or(|limit| waited < limit) && !self.rt.has_work_now() {
             self.rt.mailbox.sleep(limit.map(|limit| limit - waited), || self.rt.ports.has_messages());

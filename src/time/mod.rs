@@ -2,6 +2,7 @@
 
 mod speed;
 mod timers;
+mod wall;
 mod wheel;
 
 use std::time::Duration;
@@ -9,6 +10,8 @@ use std::time::Duration;
 pub(crate) use speed::LocalClock;
 pub use speed::Speed;
 pub(crate) use timers::Timers;
+pub(crate) use wall::Instant;
+pub use wall::set_wall_clock;
 pub(crate) use wheel::Wheel;
 
 #[inline]
