@@ -111,14 +111,15 @@ impl Outline {
 
 impl<'a> Persist<'a> {
     pub(super) fn outline(&mut self, count: usize, child: Child<'_>) -> Outline {
-        let mode = std::mem::replace(&mut self.mode, Mode::Outline);
+        // An outline passes through the parts that are to be cancelled too, which must keep their cleanups.
+        let (mode, handover) = (std::mem::replace(&mut self.mode, Mode::Outline), self.handover.take());
         for index in 0..count {
             (self.sketch.hash, self.sketch.is_certain) = (0xcbf2_9ce4_8422_2325, true);
             // Nothing stops an outline.
             let _ = child(index, self);
             self.sketch.outline.shapes.push((self.sketch.hash ^ self.sketch.hash >> 32) as u32);
         }
-        (self.mode, self.is_vouched_for) = (mode, false);
+        (self.mode, self.handover, self.is_vouched_for) = (mode, handover, false);
         std::mem::take(&mut self.sketch).outline
     }
 
