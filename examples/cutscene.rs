@@ -2,7 +2,7 @@
 
 use cuetree::prelude::*;
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 struct Game {
     hero: [f32; 2],
     zoom: f32,
@@ -42,7 +42,7 @@ fn toll_bridge() -> impl Act<Game> {
         select(((answered(Answer::Pay), pay), (answered(Answer::Refuse), swim))),
         tween(|game: &mut Game| &mut game.zoom, 1.0, SECOND),
     ))
-    .finally(|game, _| game.input_locked = false)
+    .finally(|game, _| (game.input_locked, game.is_asking) = (false, false))
 }
 
 /// Plays the scene for a player who pays, and who may hold the skip key down.
@@ -67,5 +67,22 @@ fn main() -> Result<(), TickError> {
     let watched = play(false)?;
     println!("Skipped:");
     assert_eq!(play(true)?, watched);
+    Ok(())
+}
+
+#[test]
+fn the_scene_passes_the_test_kit_for_either_answer() -> Result<(), cuetree::testing::Failure> {
+    for (answer, gold) in [(Answer::Pay, 15), (Answer::Refuse, 20)] {
+        let rehearsal = cuetree::testing::Rehearsal::new(|stage| {
+            stage.input("answer", answer.clone());
+            (Game { gold: 20, ..Game::default() }, toll_bridge())
+        });
+        let rehearsal = rehearsal.frame_rate(5);
+        assert_eq!(rehearsal.run()?.gold, gold);
+        rehearsal.check_frame_rates([1, 144], Game::clone)?;
+        rehearsal.check_skips(Game::clone)?;
+        rehearsal.check_snapshots(Game::clone)?;
+        rehearsal.check_cancels(|game| !game.input_locked && !game.is_asking)?;
+    }
     Ok(())
 }

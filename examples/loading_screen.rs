@@ -83,3 +83,18 @@ fn main() -> Result<(), TickError> {
     println!("Pressing Back:");
     run(Some(8))
 }
+
+#[test]
+fn it_ends_in_the_level_or_the_menu_unless_a_download_fails() -> Result<(), cuetree::testing::Failure> {
+    let rehearsal = cuetree::testing::Rehearsal::new(|stage| {
+        stage.input("back", Back);
+        (Game::default(), loading_screen(Arc::default()))
+    });
+    let bounds = cuetree::testing::Bounds { exhaustive: 500, seeded: 50, ..Default::default() };
+    rehearsal.bounds(bounds).explore(|end| match end.world.screen {
+        "level" => end.world.uploaded.len() == 24 && end.world.bar == 1.0,
+        "menu" => end.sent == ["back"] && end.world.bar < 1.0,
+        _ => !end.failed.is_empty() && end.errors.len() == 1,
+    })?;
+    Ok(())
+}
