@@ -10,13 +10,13 @@ use crate::patrol::PATROLS;
 
 pub fn cutscene(assets: &Assets) -> impl Act<Game> + use<> {
     let [start, halt, gate, keep] = ['S', 'H', 'G', 'K'].map(|mark| assets.map.marks[&mark]);
-    let say = |cue: &str| speak(&assets.dialogue[cue]);
+    let say = |cue: &str| speak(&assets.dialogue[cue]).named(cue);
 
     let arrival = timeline()
-        .at(seconds(0.0), fade_in())
+        .at(seconds(0.0), fade_in().named("fade in"))
         .at(seconds(0.5), say("night"))
-        .at(seconds(1.5), seq((note("the camera pans to the road"), pan(start, seconds(3.0)))))
-        .at(seconds(4.5), seq((note("the hero walks to the gate"), walk(halt, seconds(6.0)))))
+        .at(seconds(1.5), seq((note("the camera pans to the road"), pan(start, seconds(3.0)))).named("pan"))
+        .at(seconds(4.5), seq((note("the hero walks to the gate"), walk(halt, seconds(6.0)))).named("to the gate"))
         .at(seconds(5.5), say("road"));
 
     let parley = seq((
@@ -31,9 +31,9 @@ pub fn cutscene(assets: &Assets) -> impl Act<Game> + use<> {
 
     let entry = timeline()
         .at(seconds(0.0), say("order"))
-        .at(seconds(1.5), muster(&assets.routes, gate))
-        .at(seconds(2.5), para((raise_gate(), sound("chains rattle"))))
-        .at(seconds(4.5), seq((note("the hero walks to the keep"), walk(keep, seconds(4.5)))))
+        .at(seconds(1.5), muster(&assets.routes, gate).named("muster"))
+        .at(seconds(2.5), para((raise_gate(), sound("chains rattle"))).named("raise the gate"))
+        .at(seconds(4.5), seq((note("the hero walks to the keep"), walk(keep, seconds(4.5)))).named("to the keep"))
         .at(seconds(5.5), say("farewell"));
 
     seq((

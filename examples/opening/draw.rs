@@ -1,6 +1,7 @@
 //! Turning the world into rows of coloured text that fit the window.
 
 use crossterm::style::Color;
+use cuetree::inspect::LiveTree;
 use textwrap::core::display_width;
 
 use crate::assets::Point;
@@ -46,6 +47,35 @@ pub fn scene(game: &Game, progress: f32, window: Size) -> Vec<Row> {
     let mut rows = map(game, Size { columns, rows: window.rows.saturating_sub(panel.len()) });
     rows.extend(panel);
     centred(rows, columns, window)
+}
+
+/// The tree gets half of the window, or all that the view leaves.
+pub fn beside_tree(view: impl Fn(Size) -> Vec<Row>, tree: &LiveTree, window: Size) -> Vec<Row> {
+    const BORDER: &str = " │ ";
+    let columns = (window.columns.saturating_sub(display_width(BORDER)) / 2).min(MAX_COLUMNS);
+    if columns < 2 {
+        return view(window);
+    }
+    let (text, room) = (tree.to_string(), window.columns - columns - display_width(BORDER));
+    let mut lines = text.lines();
+    let mut rows = view(Size { columns, ..window });
+    for row in &mut rows {
+        let gap = " ".repeat(columns.saturating_sub(row.iter().map(|(_, text)| display_width(text)).sum()));
+        let line = lines.next().unwrap_or("");
+        let color = match line {
+            _ if line.starts_with("task") => Color::Yellow,
+            _ if line.ends_with(": ended") || line.ends_with(": not started") => Color::DarkGrey,
+            _ if line.contains(": running") => Color::Cyan,
+            _ => Color::Reset,
+        };
+        let mut width = 0;
+        let fits = |letter: &char| {
+            width += display_width(letter.encode_utf8(&mut [0; 4]));
+            width <= room
+        };
+        row.extend([(Color::DarkGrey, gap + BORDER), (color, line.chars().take_while(fits).collect())]);
+    }
+    rows
 }
 
 /// Exactly the window's rows, with `rows` in the middle.
@@ -121,7 +151,7 @@ fn dialogue(game: &Game, columns: usize) -> Vec<Row> {
 
 /// A progress bar and the keys. Where both do not fit, the keys stay.
 fn status(label: &str, progress: f32, columns: usize) -> Row {
-    let keys = "S skip  Q quit";
+    let keys = "S skip  T tree  Q quit";
     let percent = format!(" {:3}%   ", (progress * 100.0) as u32);
     let Some(length) = columns.checked_sub(label.len() + percent.len() + keys.len()) else {
         return vec![(Color::DarkGrey, keys.chars().take(columns).collect())];

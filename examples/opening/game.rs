@@ -6,6 +6,7 @@ use cuetree::prelude::*;
 
 use crate::assets::{Assets, Line, Map, Point};
 
+#[derive(Clone)]
 pub struct Game {
     pub map: Map,
     pub camera: Point,
@@ -25,6 +26,7 @@ pub struct Game {
     pub effects: Vec<(Duration, String)>,
 }
 
+#[derive(Clone)]
 pub struct Guard {
     pub name: String,
     pub position: Point,

@@ -13,8 +13,8 @@ pub struct Loading {
     pub progress: f32,
 }
 
-/// A scheduler that is empty once every file in `folder` has been loaded.
-pub fn start(folder: &Path) -> Result<Scheduler<Loading>, PlanError> {
+/// Loads every file in `folder`.
+pub fn load_all(folder: &Path) -> Result<impl Act<Loading> + use<>, PlanError> {
     let mut graph = Graph::new();
     graph.add("title", file(folder.join("title.txt"), assets::title, |assets| &mut assets.title));
     graph.add("dialogue", file(folder.join("dialogue.txt"), assets::dialogue, |assets| &mut assets.dialogue));
@@ -22,18 +22,29 @@ pub fn start(folder: &Path) -> Result<Scheduler<Loading>, PlanError> {
     graph.add("patrols", routes(folder.join("patrols.txt"))).after(["map"]);
 
     let load_all = graph.build()?.on_part(|loading: &mut Loading| &mut loading.assets);
+    Ok(load_all.report_progress(|loading, done| loading.progress = done))
+}
+
+/// A scheduler that is empty once every file in `folder` has been loaded.
+pub fn start(folder: &Path) -> Result<Scheduler<Loading>, PlanError> {
     let mut scheduler = Scheduler::new();
-    scheduler.spawn(load_all.report_progress(|loading, done| loading.progress = done));
+    scheduler.spawn(load_all(folder)?);
     Ok(scheduler)
 }
 
 /// Loads everything, with nothing to look at meanwhile.
+#[allow(dead_code, reason = "it is for the other examples that use this file")]
 pub fn finish(folder: &Path, frame: Duration) -> Result<Assets, BoxError> {
-    let (mut scheduler, mut loading) = (start(folder)?, Loading::default());
+    run(&mut start(folder)?, frame)
+}
+
+/// The same, for a scheduler from `start`.
+pub fn run(scheduler: &mut Scheduler<Loading>, frame: Duration) -> Result<Assets, BoxError> {
+    let mut loading = Loading::default();
     while !scheduler.is_empty() {
-        scheduler.tick(&mut loading, frame)?;
         // Files take real time, and their workers need the core more than this loop does.
-        std::thread::yield_now();
+        scheduler.wait_for_work(frame);
+        scheduler.tick(&mut loading, frame)?;
     }
     Ok(loading.assets)
 }

@@ -4,6 +4,7 @@
 //! ```text
 //! cargo run --release --example opening
 //! cargo run --release --example opening -- --headless --fps 7 --skip-at 12.5
+//! cargo run --release --example opening -- --headless --trace opening.json
 //! ```
 //!
 //! The acts are in `loading.rs`, `cutscene.rs` and `patrol.rs`, and `play.rs` runs and skips them.

@@ -7,15 +7,16 @@ use std::time::Duration;
 use lexopt::prelude::*;
 
 pub const USAGE: &str = "\
-Usage: opening [--assets DIR] [--headless] [--fps N] [--skip-at SECONDS]
+Usage: opening [--assets DIR] [--headless] [--fps N] [--skip-at SECONDS] [--trace FILE]
 
   --assets DIR       read title.txt, map.txt, patrols.txt and dialogue.txt from DIR
   --headless         run on virtual time and print the effects, as with no terminal
   --fps N            frames a second, from 0.01 to 100000 (default 60)
   --skip-at SECONDS  skip the cutscene this long after its start
+  --trace FILE       write a trace of the run, to open in Perfetto
   -h, --help         print this
 
-Keys: S, Space or Enter skips; Q, Esc or Ctrl-C quits.";
+Keys: S, Space or Enter skips; T shows the live tree; Q, Esc or Ctrl-C quits.";
 
 pub const SHIPPED_ASSETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/opening/assets");
 
@@ -29,11 +30,17 @@ pub struct Options {
     pub headless: bool,
     pub frame: Duration,
     pub skip_at: Option<Duration>,
+    pub trace: Option<PathBuf>,
 }
 
 pub fn parse(arguments: impl IntoIterator<Item: Into<OsString>>) -> Result<Request, lexopt::Error> {
-    let mut options =
-        Options { assets: SHIPPED_ASSETS.into(), headless: false, frame: Duration::from_secs(1) / 60, skip_at: None };
+    let mut options = Options {
+        assets: SHIPPED_ASSETS.into(),
+        headless: false,
+        frame: Duration::from_secs(1) / 60,
+        skip_at: None,
+        trace: None,
+    };
     let mut parser = lexopt::Parser::from_args(arguments);
     while let Some(argument) = parser.next()? {
         match argument {
@@ -41,6 +48,7 @@ pub fn parse(arguments: impl IntoIterator<Item: Into<OsString>>) -> Result<Reque
             Long("headless") => options.headless = true,
             Long("fps") => options.frame = frame_length(&parser.value()?.string()?)?,
             Long("skip-at") => options.skip_at = Some(skip_time(&parser.value()?.string()?)?),
+            Long("trace") => options.trace = Some(parser.value()?.into()),
             Short('h') | Long("help") => return Ok(Request::Help),
             _ => return Err(argument.unexpected()),
         }

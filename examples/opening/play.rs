@@ -1,5 +1,9 @@
-//! Running the cutscene beside the patrols, and skipping it.
+//! Running the cutscene beside the patrols, and skipping and recording it.
 
+use std::io;
+use std::path::Path;
+
+use cuetree::Trace;
 use cuetree::prelude::*;
 
 use crate::assets::Assets;
@@ -24,10 +28,7 @@ impl Play {
     pub fn of(cutscene: impl Act<Game>, assets: &Assets, skip_at: Option<Duration>) -> Self {
         let mut scheduler = Scheduler::new();
         let cutscene = scheduler.spawn(cutscene);
-        let patrol = patrol();
-        for (guard, route) in assets.routes.iter().enumerate() {
-            scheduler.spawn_in(PATROLS, patrol.start(Beat::new(guard, route)).named(&route.guard));
-        }
+        start_patrols(&mut scheduler, assets);
         Self { game: Game::new(assets), scheduler, cutscene, skip_at }
     }
 
@@ -52,5 +53,38 @@ impl Play {
 
     pub fn is_over(&self) -> bool {
         !self.scheduler.is_alive(self.cutscene)
+    }
+}
+
+pub fn start_patrols(scheduler: &mut Scheduler<Game>, assets: &Assets) {
+    let patrol = patrol();
+    for (guard, route) in assets.routes.iter().enumerate() {
+        scheduler.spawn_in(PATROLS, patrol.start(Beat::new(guard, route)).named(&route.guard));
+    }
+}
+
+/// The file for `--trace`. With none, it does nothing.
+pub struct Recording<'a> {
+    file: Option<&'a Path>,
+    trace: Trace,
+}
+
+impl<'a> Recording<'a> {
+    /// A file that cannot be written is an error now, and not after the cutscene.
+    pub fn start(file: Option<&'a Path>) -> io::Result<Self> {
+        file.map_or(Ok(()), |file| Trace::default().save(file))?;
+        Ok(Self { file, trace: Trace::default() })
+    }
+
+    pub fn watch<W: 'static>(&self, scheduler: &mut Scheduler<W>) {
+        if self.file.is_some() {
+            scheduler.start_trace(100_000);
+        }
+    }
+
+    /// Adds what a scheduler has done to the file.
+    pub fn write<W: 'static>(&mut self, name: &str, scheduler: &Scheduler<W>) -> io::Result<()> {
+        self.trace = std::mem::take(&mut self.trace).merge(scheduler.trace().named(name));
+        self.file.map_or(Ok(()), |file| self.trace.save(file))
     }
 }

@@ -9,14 +9,15 @@ use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifier
 use crossterm::style::{Print, ResetColor, SetForegroundColor};
 use crossterm::terminal::{self, Clear, ClearType};
 use crossterm::{cursor, execute, queue};
-use cuetree::BoxError;
+use cuetree::{BoxError, Scheduler};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
+use crate::assets::Assets;
 use crate::draw::{self, Row, Size};
 use crate::game::Game;
 use crate::loading::{self, Loading};
 use crate::options::Options;
-use crate::play::Play;
+use crate::play::{Play, Recording};
 
 /// The title and the last frame each stay up at least this long, so that they can be seen.
 pub const LINGER: Duration = Duration::from_millis(1500);
@@ -29,28 +30,48 @@ pub fn run(options: &Options) -> Result<(), BoxError> {
 
 /// The world as the cutscene left it, or `None` if the player quit before that.
 fn show(options: &Options, mut screen: Screen) -> Result<Option<Game>, BoxError> {
-    let (mut scheduler, mut loading) = (loading::start(&options.assets)?, Loading::default());
-    let mut skip_at = options.skip_at;
-    while !scheduler.is_empty() || (scheduler.now() < LINGER && skip_at != Some(Duration::ZERO)) {
-        match screen.frame(|size| draw::loading(&loading, size))? {
+    let mut recording = Recording::start(options.trace.as_deref())?;
+    let (mut scheduler, mut skip_at) = (loading::start(&options.assets)?, options.skip_at);
+    recording.watch(&mut scheduler);
+    let assets = show_title(&mut scheduler, &mut skip_at, &mut screen);
+    recording.write("loading", &scheduler)?;
+    let Some(assets) = assets? else { return Ok(None) };
+
+    let mut play = Play::new(&assets, skip_at);
+    recording.watch(&mut play.scheduler);
+    let shown = show_cutscene(&mut play, &mut screen);
+    recording.write("cutscene", &play.scheduler)?;
+    shown.map(|()| play.is_over().then_some(play.game))
+}
+
+fn show_title(
+    scheduler: &mut Scheduler<Loading>,
+    skip_at: &mut Option<Duration>,
+    screen: &mut Screen,
+) -> Result<Option<Assets>, BoxError> {
+    let mut loading = Loading::default();
+    while !scheduler.is_empty() || (scheduler.now() < LINGER && *skip_at != Some(Duration::ZERO)) {
+        match screen.frame_of(scheduler, |size| draw::loading(&loading, size))? {
             Next::Tick(dt) => scheduler.tick(&mut loading, dt)?,
             // A load cannot be skipped, so the key counts for the cutscene.
-            Next::Skip => skip_at = Some(Duration::ZERO),
+            Next::Skip => *skip_at = Some(Duration::ZERO),
             Next::Quit => return Ok(None),
         }
     }
+    Ok(Some(loading.assets))
+}
 
-    let mut play = Play::new(&loading.assets, skip_at);
+fn show_cutscene(play: &mut Play, screen: &mut Screen) -> Result<(), BoxError> {
     let mut lingered = Duration::ZERO;
     while lingered < LINGER {
-        match screen.frame(|size| draw::scene(&play.game, play.progress(), size))? {
+        match screen.frame_of(&play.scheduler, |size| draw::scene(&play.game, play.progress(), size))? {
             Next::Tick(dt) if play.is_over() => lingered += dt,
             Next::Tick(dt) => play.tick(dt)?,
             Next::Skip => play.skip()?,
             Next::Quit => break,
         }
     }
-    Ok(play.is_over().then_some(play.game))
+    Ok(())
 }
 
 pub enum Next {
@@ -64,12 +85,19 @@ pub struct Screen {
     frame: Duration,
     last_tick: Instant,
     shown: Vec<Row>,
+    shows_tree: bool,
     is_told_to_stop: Arc<AtomicBool>,
 }
 
 impl Screen {
     pub fn open(frame: Duration) -> io::Result<Self> {
-        let screen = Self { frame, last_tick: Instant::now(), shown: Vec::new(), is_told_to_stop: Arc::default() };
+        let screen = Self {
+            frame,
+            last_tick: Instant::now(),
+            shown: Vec::new(),
+            shows_tree: false,
+            is_told_to_stop: Arc::default(),
+        };
         for signal in [SIGINT, SIGTERM] {
             signal_hook::flag::register(signal, screen.is_told_to_stop.clone())?;
         }
@@ -84,11 +112,25 @@ impl Screen {
         Ok(screen)
     }
 
-    /// Draws, and then waits for a key or for the next frame.
+    #[allow(dead_code, reason = "it is for the other examples that use this file")]
     pub fn frame(&mut self, draw: impl Fn(Size) -> Vec<Row>) -> io::Result<Next> {
+        self.frame_of(&Scheduler::<()>::new(), draw)
+    }
+
+    /// Draws, with the scheduler's live tree beside that if the player has asked. Then waits for a key or a frame.
+    pub fn frame_of<W: 'static>(
+        &mut self,
+        scheduler: &Scheduler<W>,
+        draw: impl Fn(Size) -> Vec<Row>,
+    ) -> io::Result<Next> {
         loop {
             let (columns, rows) = terminal::size()?;
-            self.paint(draw(Size { columns: columns.into(), rows: rows.into() }))?;
+            let size = Size { columns: columns.into(), rows: rows.into() };
+            self.paint(if self.shows_tree {
+                draw::beside_tree(&draw, &scheduler.inspect(), size)
+            } else {
+                draw(size)
+            })?;
             if self.is_told_to_stop.load(Ordering::Relaxed) {
                 return Ok(Next::Quit);
             }
@@ -97,6 +139,9 @@ impl Screen {
             if event::poll(time_left.min(Duration::from_millis(100)))? {
                 match event::read()? {
                     Event::Key(key) if let Some(next) = meaning(key) => return Ok(next),
+                    Event::Key(KeyEvent { code: KeyCode::Char('t' | 'T'), kind: KeyEventKind::Press, .. }) => {
+                        self.shows_tree ^= true;
+                    }
                     Event::Resize(..) => self.shown.clear(),
                     _ => {}
                 }

@@ -4,13 +4,16 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use cuetree::testing::{Failure, Rehearsal};
 use textwrap::core::display_width;
 
+use crate::cutscene::cutscene;
 use crate::draw::{self, Size};
+use crate::game::Game;
 use crate::headless;
 use crate::loading::{self, Loading};
 use crate::options::{self, Request, SHIPPED_ASSETS};
-use crate::play::Play;
+use crate::play::{Play, start_patrols};
 
 const FILES: [&str; 4] = ["title.txt", "map.txt", "patrols.txt", "dialogue.txt"];
 
@@ -184,16 +187,80 @@ fn a_bad_argument_is_named() {
 fn every_frame_fits_its_window() {
     let folder = Folder::new("windows");
     folder.rewrite("dialogue.txt", |text| text.replace("Stand where you are!", &"止まれ！".repeat(30)));
+    folder.rewrite("patrols.txt", |text| text.replace("Brann", &"門番".repeat(30)));
     let loading = folder.load();
     let mut play = Play::new(&loading.assets, None);
     while !play.is_over() {
         play.tick(Duration::from_millis(700)).unwrap();
         for (columns, rows) in [(2, 0), (2, 1), (12, 3), (30, 8), (80, 24), (300, 90)] {
             let size = Size { columns, rows };
-            for frame in [draw::loading(&loading, size), draw::scene(&play.game, play.progress(), size)] {
+            let scene = |size| draw::scene(&play.game, play.progress(), size);
+            for frame in
+                [draw::loading(&loading, size), scene(size), draw::beside_tree(scene, &play.scheduler.inspect(), size)]
+            {
                 let widths = frame.iter().map(|row| row.iter().map(|(_, text)| display_width(text)).sum::<usize>());
                 assert!(frame.len() == rows && widths.max().unwrap_or(0) <= columns, "{columns}x{rows}: {frame:?}");
             }
         }
     }
+}
+
+#[test]
+fn the_cutscene_passes_the_test_kit() -> Result<(), Failure> {
+    let assets = Folder::new("kit").load().assets;
+    let rehearsal = Rehearsal::new(|stage| {
+        start_patrols(stage.scheduler(), &assets);
+        (Game::new(&assets), cutscene(&assets))
+    });
+    let rehearsal = rehearsal.frame_rate(4);
+    let story = |game: &Game| (game.summary(), game.effects.clone());
+    rehearsal.check_frame_rates([0.1, 7.0, 144.0], story)?;
+    rehearsal.check_snapshots(story)?;
+    rehearsal.check_skips(Game::summary)?;
+    rehearsal.check_cancels(|game| !game.input_locked && game.line.is_none() && game.sound.is_none())?;
+    Ok(())
+}
+
+#[test]
+fn the_files_can_arrive_or_fail_in_any_order() -> Result<(), Failure> {
+    let rehearsal = Rehearsal::new(|_| (Loading::default(), loading::load_all(SHIPPED_ASSETS.as_ref()).unwrap()));
+    let done = rehearsal.explore(|end| match end.errors {
+        [] => end.failed.is_empty() && end.world.progress == 1.0 && end.world.assets.routes.len() == 3,
+        [error] => end.world.progress < 1.0 && end.failed.iter().any(|file| error.to_string().contains(file.as_str())),
+        _ => false,
+    })?;
+    assert!(done.is_exhaustive, "{done}");
+    Ok(())
+}
+
+#[test]
+fn a_trace_has_the_loads_and_the_cutscene_and_is_written_after_a_failure_too() {
+    let folder = Folder::new("trace");
+    let file = folder.0.join("trace.json");
+    let traced = || {
+        let printed = run(&["--assets", folder.0.to_str().unwrap(), "--trace", file.to_str().unwrap()]);
+        let trace: serde_json::Value = serde_json::from_slice(&fs::read(&file).unwrap()).unwrap();
+        (printed, trace["traceEvents"].as_array().unwrap().clone())
+    };
+    let (printed, events) = traced();
+    assert_eq!(printed, run(&[]));
+    let parley = events.iter().find(|event| event["name"] == "parley").unwrap();
+    assert_eq!((parley["ts"].as_f64(), parley["dur"].as_f64()), (Some(10.5e6), Some(11.5e6)));
+
+    fs::remove_file(folder.0.join("map.txt")).unwrap();
+    let (printed, events) = traced();
+    assert!(
+        printed.is_err() && events.iter().any(|event| event["name"] == "map" && event["args"]["outcome"] == "Failed")
+    );
+    assert!(run(&["--trace", folder.0.to_str().unwrap()]).unwrap_err().starts_with("cannot write the trace to"));
+}
+
+#[test]
+fn the_live_tree_stands_beside_the_scene() {
+    let mut play = Play::new(&Folder::new("tree").load().assets, None);
+    play.tick(Duration::from_secs(12)).unwrap();
+    let scene = |size| draw::scene(&play.game, play.progress(), size);
+    let rows = draw::beside_tree(scene, &play.scheduler.inspect(), Size { columns: 120, rows: 30 });
+    let screen: String = rows.iter().flatten().map(|(_, text)| text.as_str()).collect();
+    assert!(["@", "parley: running for 1.5s", "Brann: running"].iter().all(|part| screen.contains(part)), "{screen}");
 }
