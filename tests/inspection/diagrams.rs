@@ -63,7 +63,8 @@ fn names_stay_text() {
     builder.insert_shards([0_u8, 0]);
     AWKWARD_NAMES.iter().for_each(|name| _ = builder.add_sharded(name, |_: &u8| {}));
     keep("names-of-frames", &builder.build_on(&Pool::new(1)).unwrap().diagram(), &AWKWARD_NAMES);
-    keep("names-of-edges", &chart.build().unwrap().diagram(), &AWKWARD_NAMES);
+    let guards = AWKWARD_NAMES.map(|name| format!("[{name}]"));
+    keep("names-of-edges", &chart.build().unwrap().diagram(), &guards.each_ref().map(String::as_str));
 
     let diagram = graph.diagram().unwrap();
     keep("names-of-nodes", &diagram, &AWKWARD_NAMES);
