@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use cuetree::Named;
 use cuetree::prelude::*;
+use cuetree::{Named, checkpoint, save};
 
 use crate::error::{ErrorKind, Problem, ScriptError};
-use crate::node::{Leaf, Located, Node, Root};
+use crate::node::{Leaf, Located, Node, Numbered, Root};
 use crate::tree::{Block, Clause, File, Head, Kind, Step, Test, Word};
 use crate::vocabulary::{Signal, Vocabulary};
 
@@ -18,6 +18,11 @@ pub(crate) fn script<V: Vocabulary>(
     let mut builder = Builder { files, file: &files[0], vocabulary, refusal: None };
     let act = builder.file();
     builder.refusal.map_or(Ok(act), Err)
+}
+
+/// A reload restarts only the named children of a `seq`, and a step may be the child of anything.
+fn restartable<W: 'static>(step: Named<W, impl Act<W>>) -> BoxAct<W> {
+    seq((step,)).boxed()
 }
 
 struct Builder<'a, V: Vocabulary> {
@@ -60,7 +65,7 @@ impl<V: Vocabulary> Builder<'_, V> {
     fn boxed(&mut self, step @ &Step { word, .. }: &Step<V>) -> BoxAct<V::World> {
         match &step.kind {
             Kind::Verb(_) | Kind::Wait(_) | Kind::WaitTicks(_) => self.leaf(step).boxed(),
-            Kind::WaitUntil(test) => until(self.test(test)).boxed(),
+            Kind::WaitUntil(test) => save::until(self.test(test)).boxed(),
             Kind::Signal(name) => emit(Signal(name.clone())).boxed(),
             Kind::WaitSignal(name) => {
                 let name = name.clone();
@@ -75,7 +80,7 @@ impl<V: Vocabulary> Builder<'_, V> {
                 let caller = std::mem::replace(&mut self.file, called);
                 let act = self.file();
                 self.file = caller;
-                act.boxed()
+                restartable(act)
             }
             Kind::Block(block) => self.block(word, block),
         }
@@ -105,13 +110,7 @@ impl<V: Vocabulary> Builder<'_, V> {
     }
 
     fn each(&mut self, steps: &[Step<V>]) -> Vec<Node<V>> {
-        steps
-            .iter()
-            .map(
-                #[inline(always)]
-                |step| self.step(step),
-            )
-            .collect()
+        steps.iter().map(|step| self.step(step)).collect()
     }
 
     #[inline]
@@ -123,7 +122,8 @@ impl<V: Vocabulary> Builder<'_, V> {
         let act = self.body(word, block);
         let act = block.clauses.iter().fold(act, |act, (word, clause)| self.clause(act, *word, clause));
         match &block.head {
-            Head::Step(name) | Head::Checkpoint(name) => act.named(name).boxed(),
+            Head::Step(name) => restartable(act.named(name)),
+            Head::Checkpoint(name) => seq((checkpoint(name), act)).named(name).boxed(),
             _ => act,
         }
     }
@@ -131,14 +131,14 @@ impl<V: Vocabulary> Builder<'_, V> {
     fn body(&mut self, word: Word, Block { head, steps, .. }: &Block<V>) -> BoxAct<V::World> {
         match head {
             // The block around an `At` or an `On` sees to its time or its trigger.
-            Head::Seq | Head::At(_) | Head::On(_) | Head::Step(_) | Head::Checkpoint(_) => self.in_turn(steps).boxed(),
+            Head::Seq | Head::At(..) | Head::On(_) | Head::Step(_) | Head::Checkpoint(_) => self.in_turn(steps).boxed(),
             Head::Para => para(self.each(steps)).boxed(),
             Head::Race => race(self.each(steps)).boxed(),
             Head::Stagger(gap) => stagger(*gap, self.each(steps)).boxed(),
             Head::Timeline => steps
                 .iter()
                 .fold(timeline(), |timeline, step| match step.head() {
-                    Some(Head::At(time)) => timeline.at(*time, self.boxed(step)),
+                    Some(Head::At(time, number)) => timeline.at(*time, Numbered(self.boxed(step), *number)),
                     _ => unreachable!("the reader lets only `At` into a `Timeline`"),
                 })
                 .boxed(),

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::source::Source;
 
@@ -124,22 +124,39 @@ impl Problem {
         let fit = |span: Range<usize>| text.floor_char_boundary(span.start)..text.ceil_char_boundary(span.end);
         let (span, message) = (fit(span), shortened(message));
 
-        let before = &text[..span.start];
-        let line = 1 + before.matches('\n').count();
-        let column = 1 + before.chars().rev().take_while(|&c| c != '\n').count();
+        let (line, line_start) = line_at(text, span.start);
+        let column = 1 + text[line_start..span.start].chars().count();
 
-        let snippet = Snippet::source(text)
-            .path(&source.path)
-            .annotation(AnnotationKind::Primary.span(span))
-            .annotations(also.map(|(span, label)| AnnotationKind::Context.span(fit(span)).label(label)));
-        let group = Level::ERROR
-            .primary_title(&message)
-            .element(snippet)
+        // The renderer indexes every line that it is given, so two places far apart are shown apart.
+        const NEAR: usize = 1 << 16;
+        let mut marks = vec![(span, None)];
+        marks.extend(also.map(|(span, label)| (fit(span), Some(label))));
+        let excerpts = marks.chunk_by(|one, other| one.0.start.abs_diff(other.0.start) < NEAR);
+        let group = Group::with_title(Level::ERROR.primary_title(&message))
+            .elements(excerpts.map(|marks| excerpt(source, marks)))
             .elements(help.iter().map(|help| Level::HELP.message(help)));
         let report = Renderer::plain().render(&[group]);
         let position = Some((line, column));
         ScriptError(Box::new(Details { kind, file: source.name.clone(), position, message, report }))
     }
+}
+
+/// The number of the line that `offset` is in, and where that starts.
+fn line_at(text: &str, offset: usize) -> (usize, usize) {
+    (1 + text[..offset].matches('\n').count(), text[..offset].rfind('\n').map_or(0, |newline| newline + 1))
+}
+
+/// The lines that have `marks`. The one without a label is the error's own place.
+fn excerpt<'a>(source: &'a Source, marks: &[(Range<usize>, Option<&'a str>)]) -> Snippet<'a, Annotation<'a>> {
+    let (first, last) =
+        marks.iter().fold((usize::MAX, 0), |ends, (span, _)| (ends.0.min(span.start), ends.1.max(span.end)));
+    let (line, start) = line_at(&source.text, first);
+    let end = source.text[last..].find('\n').map_or(source.text.len(), |newline| last + newline + 1);
+    let annotations = marks.iter().map(|(span, label)| {
+        let kind = if label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
+        kind.span(span.start - start..span.end - start).label(*label)
+    });
+    Snippet::source(&source.text[start..end]).line_start(line).path(&source.path).annotations(annotations)
 }
 
 /// A message may quote the file, and so be of any length.

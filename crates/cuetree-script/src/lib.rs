@@ -43,6 +43,9 @@
 //! | load from an async source | [`Loader`] |
 //! | take a time in a verb | [`Seconds`] |
 //! | talk to a running script | [`Signal`] |
+//! | go on in an edited script | [`Scheduler::replace`](cuetree::Scheduler::replace) |
+//!
+//! The `hot-reload` feature adds `Watcher`, which notices edits.
 
 mod build;
 mod error;
@@ -68,3 +71,8 @@ pub use seconds::Seconds;
 pub use vocabulary::{Never, Signal, Vocabulary};
 #[cfg(feature = "hot-reload")]
 pub use watch::Watcher;
+
+/// Runs the guide's examples as tests.
+#[cfg(all(doctest, feature = "hot-reload"))]
+#[doc = include_str!("../../../docs/scripts.md")]
+struct Guide;

@@ -1,7 +1,7 @@
 //! The types of a script's acts. The commonest need no box, and no type holds itself, so that running
 //! a list of them is one function.
 
-use cuetree::{Act, BoxAct, Cx, Para, Progress, Race, Seq, Step, Wait, WaitTicks, Walk};
+use cuetree::{Act, BoxAct, Cx, Para, Persist, Persisted, Progress, Race, Seq, Step, Wait, WaitTicks, Walk};
 
 use crate::tree::Word;
 use crate::vocabulary::Vocabulary;
@@ -46,6 +46,12 @@ macro_rules! one_of {
             fn walk(&self, walk: &mut Walk<'_, V::World>) -> Progress {
                 match self {
                     $(Self::$variant(act) => act.walk(walk),)*
+                }
+            }
+
+            fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+                match self {
+                    $(Self::$variant(act) => Act::<V::World>::persist(act, place),)*
                 }
             }
         }
@@ -113,6 +119,37 @@ impl<W, A: Act<W>> Act<W> for Located<A> {
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
         self.act.walk(walk)
+    }
+
+    /// Two verbs may have acts of one shape, and only the word tells them apart.
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.wrapper(self.word)?;
+        self.act.persist(place)
+    }
+}
+
+/// Tells a save which of a timeline's entries this is, as they are written. The timeline has them in
+/// order of time, so new times could otherwise make two that look alike change places unseen.
+#[derive(Clone)]
+pub(crate) struct Numbered<A>(pub(crate) A, pub(crate) u32);
+
+impl<W, A: Act<W>> Act<W> for Numbered<A> {
+    #[inline]
+    fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
+        self.0.run(world, cx)
+    }
+
+    fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
+        self.0.cancel(world, cx);
+    }
+
+    fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        self.0.walk(walk)
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.wrapper(&format!("At {}", self.1))?;
+        self.0.persist(place)
     }
 }
 

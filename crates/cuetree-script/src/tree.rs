@@ -81,7 +81,8 @@ pub(crate) enum Head<V: Vocabulary> {
     Stagger(Duration),
     /// Its steps are `At` blocks, in order of time.
     Timeline,
-    At(Duration),
+    /// Its time, and which it is as they are written, from 1.
+    At(Duration, u32),
     /// Its steps are `On` blocks.
     Select,
     On(Step<V>),

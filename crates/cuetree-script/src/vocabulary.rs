@@ -1,8 +1,9 @@
 //! What a game offers to its scripts.
 
+use cuetree::save::Catalog;
 use cuetree::{Act, BoxError, Name};
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 /// A game's verbs, conditions and cleanups, and what they do.
 ///
@@ -38,7 +39,8 @@ pub enum Never {}
 /// The message that `Signal("name")` posts and that `WaitSignal("name")` waits for.
 ///
 /// The game posts it, and waits for it, like any other: `scheduler.post(Signal::new("lever"))`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct Signal(pub(crate) Name);
 
 impl Signal {
@@ -50,5 +52,10 @@ impl Signal {
     /// Its name.
     pub fn name(&self) -> &str {
         &self.0
+    }
+
+    /// Lets a save hold signals that are not delivered yet, or that a pause has kept.
+    pub fn register<W>(catalog: &mut Catalog<W>) -> &mut Catalog<W> {
+        catalog.message::<Self>("cuetree_script::Signal")
     }
 }

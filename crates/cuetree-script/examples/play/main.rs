@@ -2,10 +2,11 @@
 //!
 //! ```text
 //! cargo run --release -p cuetree-script --all-features --example play
+//! cargo run --release -p cuetree-script --all-features --example play -- --watch my.ron
 //! cargo run --release -p cuetree-script --all-features --example play -- --check my.ron
 //! ```
 //!
-//! The game's verbs are in `stage.rs`, and the cutscene is `scripts/opening.ron`.
+//! The game's verbs are in `stage.rs`, and the cutscene is `scripts/opening.ron`. `show.rs` reloads it.
 
 mod request;
 mod show;

@@ -12,6 +12,8 @@ pub const USAGE: &str = "\
 Usage: play [OPTIONS] [FILE]     play a script (default: the opening)
        play --check FILE...      check scripts, and fail if any is wrong
 
+  --watch            go on in the edited script each time that a file of it is saved;
+                     with --headless too, it then plays in real time
   --headless         run on virtual time and print the effects, as with no terminal
   --fps N            frames a second, from 0.01 to 100000 (default 60)
   --skip-at SECONDS  skip the cutscene this long after its start
@@ -33,6 +35,7 @@ pub struct Request {
     pub frame: Duration,
     pub skip_at: Option<Duration>,
     pub headless: bool,
+    pub watch: bool,
     pub check: bool,
     pub help: bool,
 }
@@ -48,12 +51,14 @@ pub fn parse(arguments: impl IntoIterator<Item: Into<OsString>>) -> Result<Reque
             Long("fps") => request.frame = frame_length(&parser.value()?.string()?)?,
             Long("skip-at") => request.skip_at = Some(skip_time(&parser.value()?.string()?)?),
             Long("headless") => request.headless = true,
+            Long("watch") => request.watch = true,
             Long("check") => request.check = true,
             Short('h') | Long("help") => request.help = true,
             _ => return Err(argument.unexpected()),
         }
     }
     match (request.files.len(), request.check) {
+        (_, true) if request.watch => return Err("--check and --watch cannot be used together".into()),
         (0, true) => return Err("--check needs a file".into()),
         (0, false) => request.files.push(OPENING.into()),
         (2.., false) => return Err("only one file can be played".into()),
@@ -68,6 +73,7 @@ impl Request {
         let folder = self.folder.as_deref().or(file.parent()).unwrap_or(file);
         let absolute = |path| std::path::absolute(Path::new(".").join(path)).map_err(|error| error.to_string());
         match absolute(file)?.strip_prefix(absolute(folder)?).map(Path::to_str) {
+            Ok(Some("")) => Err(format!("`{}` is not a file", file.display())),
             Ok(Some(name)) => Ok((folder.into(), name.into())),
             Ok(None) => Err(format!("the name of `{}` is not Unicode", file.display())),
             Err(_) => Err(format!("`{}` is not in the script folder `{}`", file.display(), folder.display())),

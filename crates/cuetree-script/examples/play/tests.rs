@@ -1,9 +1,13 @@
 //! The example as a user meets it: from arguments and files to the lines it prints.
 
 use std::fs;
+use std::time::Duration;
 
 use crate::play::Play;
+use crate::show::Show;
 use crate::{loading, request};
+
+const TICK: Duration = Duration::from_secs(1);
 
 fn run(arguments: &[&str]) -> Result<String, String> {
     let request = request::parse(arguments.iter().chain(&["--headless"])).map_err(|error| error.to_string())?;
@@ -71,4 +75,35 @@ fn a_script_that_never_ends_is_stopped() {
     let file = tempfile::Builder::new().tempfile().unwrap();
     fs::write(&file, r#"[WaitSignal("never")]"#).unwrap();
     assert!(run(&[file.path().to_str().unwrap(), "--fps", "0.1"]).unwrap_err().contains("has not ended"));
+}
+
+#[test]
+fn a_watched_script_outlives_a_broken_edit_and_goes_on_in_the_next() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("scene.ron");
+    let scene = |pause: u32, end: &str| format!(r#"[Note("start"), Step("pause", Wait({pause})), Note({end:?})]"#);
+    fs::write(&file, scene(30, "old end")).unwrap();
+
+    let request = request::parse([file.to_str().unwrap(), "--watch"]).unwrap();
+    let stage = crate::stage::Stage(loading::finish(&request.assets, TICK).unwrap().into());
+    let mut show = Show::open(&request, &stage).unwrap();
+    let mut save = |text: &str| {
+        show.play.tick(TICK).unwrap();
+        fs::write(&file, text).unwrap();
+        let polls = (0..2000).inspect(|_| std::thread::sleep(Duration::from_millis(10)));
+        polls.filter_map(|_| show.reload().transpose()).next().expect("the edit was not noticed")
+    };
+    assert!(save("[Note(").is_err());
+    assert!(save(r#"[Say("no such cue")]"#).is_err());
+    assert_eq!(save(&scene(4, "new end")).unwrap(), "reloaded");
+    show.play.tick(TICK).unwrap();
+
+    let story = show.play.game.effects.iter().filter(|effect| !effect.1.contains("looks round"));
+    assert!(story.eq(&[(Duration::ZERO, "start".into()), (4 * TICK, "new end".into())]));
+}
+
+#[test]
+fn the_guide_shows_the_file_as_it_is() {
+    let [guide, file] = [include_str!("../../../../docs/scripts.md"), include_str!("scripts/opening.ron")];
+    assert!(guide.contains(file));
 }

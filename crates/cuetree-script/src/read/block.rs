@@ -92,7 +92,7 @@ impl<'de, A: SeqAccess<'de>> List<'_, '_, A> {
             Keyword::Race => Head::Race,
             Keyword::Stagger => Head::Stagger(self.time()?),
             Keyword::Timeline => Head::Timeline,
-            Keyword::At => Head::At(self.time()?),
+            Keyword::At => Head::At(self.time()?, 0),
             Keyword::Select => Head::Select,
             Keyword::On => Head::On(self.trigger()?),
             Keyword::Step => Head::Step(self.step_name()?),
@@ -190,11 +190,7 @@ impl<'de, A: SeqAccess<'de>> List<'_, '_, A> {
         }
         match block.head {
             Head::Race | Head::Select if block.steps.is_empty() => return Err(self.incomplete("a step that can win")),
-            // A timeline would sort them for each copy, and in quadratic time.
-            Head::Timeline => block.steps.sort_by_key(|step| match step.head() {
-                Some(Head::At(time)) => *time,
-                _ => Duration::ZERO,
-            }),
+            Head::Timeline => order_by_time(&mut block.steps),
             _ => {}
         }
         Ok(block)
@@ -204,13 +200,25 @@ impl<'de, A: SeqAccess<'de>> List<'_, '_, A> {
     #[inline]
     fn admit<V: Vocabulary>(&mut self, head: &Head<V>, step: &Step<V>) -> Result<(), A::Error> {
         let message = match (head, step.head()) {
-            (Head::Timeline, Some(Head::At(_))) | (Head::Select, Some(Head::On(_))) => return Ok(()),
+            (Head::Timeline, Some(Head::At(..))) | (Head::Select, Some(Head::On(_))) => return Ok(()),
             (Head::Timeline, _) => "each step of a `Timeline` goes inside an `At(seconds, steps...)`",
             (Head::Select, _) => "each step of a `Select` goes inside an `On(trigger, steps...)`",
-            (_, Some(Head::At(_))) => "`At` goes directly inside a `Timeline`",
+            (_, Some(Head::At(..))) => "`At` goes directly inside a `Timeline`",
             (_, Some(Head::On(_))) => "`On` goes directly inside a `Select`",
             _ => return Ok(()),
         };
         Err(self.reader.misuse(step.word, message))
     }
+}
+
+/// A timeline would sort its entries for each copy, and in quadratic time.
+fn order_by_time<V: Vocabulary>(entries: &mut [Step<V>]) {
+    for (written, entry) in (1..).zip(&mut *entries) {
+        if let Kind::Block(block) = &mut entry.kind
+            && let Head::At(_, number) = &mut block.head
+        {
+            *number = written;
+        }
+    }
+    entries.sort_by_key(|entry| if let Some(Head::At(time, _)) = entry.head() { *time } else { Duration::ZERO });
 }

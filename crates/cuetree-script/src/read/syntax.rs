@@ -93,6 +93,7 @@ fn explain(reader: &Reader<'_>, error: &Ron, token: Range<usize>) -> Problem {
         Ron::ExpectedComma => "expected a comma or a closing bracket".into(),
         Ron::ExpectedFloat => "expected a number".into(),
         Ron::ExpectedInteger => "expected a whole number".into(),
+        Ron::ExpectedChar => "expected one character in single quotes".into(),
         Ron::ExpectedString => "expected a string in double quotes".into(),
         Ron::ExpectedIdentifier | Ron::SuggestRawIdentifier(_) => "expected a word".into(),
         _ => in_lower_case(error),

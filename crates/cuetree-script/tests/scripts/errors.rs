@@ -36,7 +36,7 @@ error: unknown step `Sya`
   |     ^^^
   |
   = help: did you mean `Say`?
-  = help: the game's verbs are Say, Count, Trip, Slide, Hum, お辞儀, Refused, Data
+  = help: the game's verbs are Say, Count, Trip, Slide, Hum, お辞儀, Refused, Fidget, Data
   = help: the built-in steps are Wait, Seq,";
     assert!(report.starts_with(expected), "{report}");
     assert!(error("[If(Belwo(1))]").to_string().contains("the game's conditions are Below, Yes"));
@@ -140,6 +140,15 @@ fn an_error_on_a_huge_line_is_short_and_holds_no_control_characters() {
     let line = format!("[{} Say(\"\u{1b}[2J\"), {}]", "Count,".repeat(10_000), "X".repeat(100_000));
     let report = error(&line).to_string();
     assert!(report.len() < 3000 && !report.contains('\u{1b}'), "{report}");
+}
+
+#[test]
+fn an_error_in_a_long_file_shows_both_places_and_costs_little_memory() {
+    let text = format!("[Step(\"a\"),{}Step(\"a\")]", "\n".repeat(200_000));
+    let mut report = String::new();
+    let used = allocation_counter::measure(|| report = error(&text).to_string());
+    assert!(report.contains("test.ron:200001:1") && report.contains("1 | [Step(\"a\"),"), "{report}");
+    assert!(used.bytes_max < 2 * text.len() as u64, "{used:?}");
 }
 
 #[test]

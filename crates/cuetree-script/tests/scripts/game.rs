@@ -26,6 +26,8 @@ pub enum Verb {
     #[serde(rename = "お辞儀")]
     Bow,
     Refused,
+    /// Takes that many ticks, and cannot be saved meanwhile.
+    Fidget(u32),
     Data(#[allow(dead_code)] serde_json::Value),
 }
 
@@ -64,6 +66,10 @@ impl Vocabulary for Stage {
             Verb::Hum { time, tune } => seq((wait(time.0), say(tune.as_deref().unwrap_or("hum")))).boxed(),
             Verb::Bow => say("bow").boxed(),
             Verb::Refused => return Err("not in this level".into()),
+            &Verb::Fidget(mut left) => BoxAct::new(move |_: &mut Game, _: &mut Cx<Game>| {
+                left -= 1;
+                if left == 0 { Step::Done } else { Step::Continue }
+            }),
             Verb::Data(_) => nothing().boxed(),
         })
     }

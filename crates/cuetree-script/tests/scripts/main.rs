@@ -5,6 +5,8 @@ mod files;
 mod game;
 mod generated;
 mod limits;
+mod reloading;
+mod saving;
 mod steps;
 #[cfg(feature = "hot-reload")]
 mod watching;

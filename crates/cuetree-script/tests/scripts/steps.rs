@@ -127,3 +127,13 @@ fn a_script_can_be_an_engines_asset() {
     assert_shared(&cuetree_script::Loader::<Stage>::new("a.ron"));
     assert_eq!(std::thread::spawn(move || Run::new(&script).ticks(1).game.count).join().unwrap(), 1);
 }
+
+#[test]
+fn the_live_tree_shows_files_and_named_steps() {
+    let files =
+        [("a.ron", r#"[Step("fade", Wait(1)), Call("b.ron")]"#), ("b.ron", r#"[Step("ask", WaitSignal("x"))]"#)];
+    let tree = Run::new(&load(&files).unwrap()).ticks(12).scheduler.inspect().to_string();
+    for line in ["a.ron", "  fade: ended", "  b.ron: running for 2s", "    ask: running for 2s", "Signal"] {
+        assert!(tree.contains(line), "{tree}");
+    }
+}
