@@ -20,3 +20,7 @@ mod machines {}
 
 #[doc = include_str!("../docs/async.md")]
 mod async_bridge {}
+
+#[cfg(feature = "serde")]
+#[doc = include_str!("../docs/saving.md")]
+mod saving {}

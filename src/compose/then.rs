@@ -80,6 +80,7 @@ where
         place.step("then")?;
         let has_value = self.source.is_done();
         self.source.persist(place)?;
+        place.audit(&self.build)?;
         if place.mode == Mode::Outline {
             return Ok(());
         }

@@ -1,5 +1,6 @@
 //! Any future as a leaf.
 
+use std::rc::Rc;
 use std::task::Poll;
 
 use futures_lite::FutureExt;
@@ -127,18 +128,18 @@ impl<W, T: 'static, S: FnOnce(&mut W, T) + 'static> Act<W> for Store<T, S> {
     }
 }
 
-struct Keep<T>(FutureAct<T>, Option<T>);
+/// The output is shared between copies, so that it need not be `Clone`.
+struct Keep<T>(FutureAct<T>, Option<Rc<T>>);
 
 impl<T> Clone for Keep<T> {
     fn clone(&self) -> Self {
-        note_future(self.1.is_some());
-        Self(self.0.clone(), None)
+        Self(self.0.clone(), self.1.clone())
     }
 }
 
 impl<W, T: 'static> Act<W> for Keep<T> {
     fn run(&mut self, _: &mut W, cx: &mut Cx<'_, W>) -> Step {
-        self.0.step(cx, |output| self.1 = Some(output))
+        self.0.step(cx, |output| self.1 = Some(Rc::new(output)))
     }
 
     fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
@@ -158,6 +159,6 @@ impl<T> Source for Keep<T> {
     type Value = T;
 
     fn value(&self) -> Option<&T> {
-        self.1.as_ref()
+        self.1.as_deref()
     }
 }

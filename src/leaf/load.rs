@@ -4,7 +4,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use super::{Leaf, opaque_debug};
-use crate::act::persist::note_loss;
+use crate::act::persist::{note_loss, note_possible_loss};
 use crate::act::{Act, Cx, Persist, Persisted, Step};
 use crate::compose::{Source, then};
 use crate::error::BoxError;
@@ -32,7 +32,9 @@ impl<T: 'static> WaitFor<T> {
 
 impl<T> Clone for WaitFor<T> {
     fn clone(&self) -> Self {
-        note_loss(|| (self.0.state() == ResourceState::Pending).then(|| Trouble::Pending(Name::new(self.0.name()))));
+        note_possible_loss(|| {
+            (self.0.state() == ResourceState::Pending).then(|| Trouble::Pending(Name::new(self.0.name())))
+        });
         Self(self.0.clone())
     }
 }

@@ -18,7 +18,7 @@ impl SaveError {
         Self { task, problem: Box::new(problem.into()) }
     }
 
-    /// The task that the step is in, unless the trouble is with a message.
+    /// The task that the step is in, if the trouble is with one step.
     pub fn task(&self) -> Option<TaskId> {
         self.task
     }

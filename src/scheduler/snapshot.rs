@@ -6,7 +6,7 @@ use std::rc::{Rc, Weak};
 use std::time::Duration;
 
 use super::{SaveError, Scheduler};
-use crate::act::persist::{Mode, watch_for_loss};
+use crate::act::persist::{Loss, Mode, Problem, watch_for_loss};
 use crate::act::{Persist, Pools, Walk};
 use crate::id::TaskId;
 use crate::runtime::records::{Codecs, Trouble};
@@ -82,8 +82,11 @@ impl<W: 'static> Scheduler<W> {
     pub fn snapshot_into(&mut self, snapshot: &mut Snapshot<W>) -> Result<(), SaveError> {
         self.admit_asked();
         snapshot.owner = Weak::new();
-        if watch_for_loss(&mut || snapshot.pools.copy_from(&self.pools)).is_some() {
+        if let Some(loss) = watch_for_loss(&mut || snapshot.pools.copy_from(&self.pools)) {
             self.find_loss()?;
+            if let Loss::Certain(trouble) = loss {
+                return Err(SaveError::new(None, trouble));
+            }
         }
         self.refuse_watchers()?;
         snapshot.rt.copy_from(&self.rt);
@@ -112,7 +115,7 @@ impl<W: 'static> Scheduler<W> {
         self.resume_trace(trace);
     }
 
-    /// Finds the step that a copy left something out of, unless it will never run.
+    /// Finds the step that a copy left something out of, among those that are yet to end.
     #[cold]
     fn find_loss(&mut self) -> Result<(), SaveError> {
         let (tasks, codecs) = (self.rt.tasks.live().collect::<Vec<_>>(), Codecs::default());
@@ -129,6 +132,6 @@ impl<W: 'static> Scheduler<W> {
         let task = self.rt.tasks[position];
         let path = Walk::new(&self.rt, position).path_to(strand, |walk| self.pools[task.pool].walk(task.key, walk));
         let trouble = resource.map_or_else(|| Trouble::Refused("it waits for a future".into()), Trouble::Pending);
-        Err(SaveError::new(Some(task.id), crate::act::persist::Problem { step: path.join(" > "), path, trouble }))
+        Err(SaveError::new(Some(task.id), Problem { step: path.join(" > "), path, trouble }))
     }
 }

@@ -7,21 +7,41 @@ use std::cell::Cell;
 
 use crate::runtime::records::Trouble;
 
+pub(crate) enum Loss {
+    Certain(Trouble),
+    /// It matters only if the act is yet to run.
+    Possible(Trouble),
+}
+
 thread_local! {
     static IS_WATCHED: Cell<bool> = const { Cell::new(false) };
-    static LOSS: Cell<Option<Trouble>> = const { Cell::new(None) };
+    static LOSS: Cell<Option<Loss>> = const { Cell::new(None) };
+}
+
+#[inline]
+fn note(loss: impl FnOnce() -> Option<Loss>) {
+    if IS_WATCHED.get() {
+        LOSS.set(match LOSS.take() {
+            certain @ Some(Loss::Certain(_)) => certain,
+            earlier => loss().or(earlier),
+        });
+    }
 }
 
 /// For a `clone`. `loss` is asked only while a snapshot is being taken.
 #[inline]
 pub(crate) fn note_loss(loss: impl FnOnce() -> Option<Trouble>) {
-    if IS_WATCHED.get() {
-        LOSS.set(LOSS.take().or_else(loss));
-    }
+    note(|| loss().map(Loss::Certain));
 }
 
-/// Gives the first thing that `copy` left out.
-pub(crate) fn watch_for_loss(copy: &mut dyn FnMut()) -> Option<Trouble> {
+/// The same for an act that cannot tell whether it has ended.
+#[inline]
+pub(crate) fn note_possible_loss(loss: impl FnOnce() -> Option<Trouble>) {
+    note(|| loss().map(Loss::Possible));
+}
+
+/// Gives the worst thing that `copy` left out.
+pub(crate) fn watch_for_loss(copy: &mut dyn FnMut()) -> Option<Loss> {
     LOSS.take();
     IS_WATCHED.set(true);
     copy();

@@ -15,7 +15,7 @@ use std::any::Any;
 use std::fmt;
 use std::rc::Rc;
 
-pub(crate) use loss::{note_loss, watch_for_loss};
+pub(crate) use loss::{Loss, note_loss, note_possible_loss, watch_for_loss};
 use outline::{Outline, Sketch};
 pub(crate) use sequence::{Restart, Resumption};
 
@@ -299,7 +299,7 @@ impl<'a> Persist<'a> {
     #[inline]
     pub(crate) fn audit<A: Clone>(&mut self, act: &A) -> Persisted {
         let loss = (self.mode == Mode::Audit).then(|| watch_for_loss(&mut || drop(act.clone())));
-        loss.flatten().map_or(Ok(()), |loss| self.report(loss))
+        loss.flatten().map_or(Ok(()), |(Loss::Certain(loss) | Loss::Possible(loss))| self.report(loss))
     }
 
     pub(crate) fn lose(&mut self, why: impl Into<String>) -> Persisted {

@@ -8,6 +8,7 @@ mod events;
 mod graph;
 mod machines;
 pub mod pipeline;
+mod rollback;
 mod script;
 mod script_files;
 mod sleepers;
@@ -36,6 +37,7 @@ pub const ROWS: &[(usize, Cases)] = &[
     (13, pipeline::narrow),
     (14, pipeline::loaded),
     (15, pipeline::paced),
+    (16, rollback::cases),
     (17, script_files::cases),
 ];
 
