@@ -51,12 +51,15 @@ impl Game {
         }
     }
 
-    /// Writes a `seconds<TAB>effect` line for each effect, and one for the summary.
-    pub fn write_effects(&self, out: &mut impl Write) -> io::Result<()> {
+    /// A `seconds<TAB>effect` line for each effect, and one for the summary.
+    pub fn lines(&self) -> impl Iterator<Item = String> {
         let end = self.effects.last().map_or(Duration::ZERO, |&(time, _)| time);
-        for (time, effect) in self.effects.iter().chain([&(end, self.summary())]) {
-            writeln!(out, "{:.3}\t{effect}", time.as_secs_f64())?;
-        }
+        let effects = self.effects.iter().cloned().chain([(end, self.summary())]);
+        effects.map(|(time, effect)| format!("{:.3}\t{effect}", time.as_secs_f64()))
+    }
+
+    pub fn write_effects(&self, out: &mut impl Write) -> io::Result<()> {
+        self.lines().try_for_each(|line| writeln!(out, "{line}"))?;
         out.flush()
     }
 

@@ -8,6 +8,7 @@
 //! ```
 //!
 //! The acts are in `loading.rs`, `cutscene.rs` and `patrol.rs`, and `play.rs` runs and skips them.
+//! `saving.rs` saves and loads them.
 
 mod assets;
 mod cutscene;
@@ -18,6 +19,8 @@ mod loading;
 mod options;
 mod patrol;
 mod play;
+#[cfg(feature = "serde")]
+mod saving;
 mod terminal;
 #[cfg(test)]
 mod tests;
@@ -48,11 +51,18 @@ fn main() -> ExitCode {
 }
 
 fn play(options: &Options) -> Result<(), BoxError> {
-    if options.headless || !io::stdout().is_terminal() || !io::stdin().is_terminal() {
-        headless::run(options, &mut io::stdout().lock())
-    } else {
-        terminal::run(options)
+    let is_headless = options.headless || !io::stdout().is_terminal() || !io::stdin().is_terminal();
+    if options.save_at.is_some() || options.load.is_some() {
+        #[cfg(feature = "serde")]
+        return saving::run(
+            options,
+            (!is_headless).then(|| terminal::Screen::open(options.frame)).transpose()?,
+            &mut io::stdout(),
+        );
+        #[cfg(not(feature = "serde"))]
+        return Err("saves need the `serde` feature: run with --all-features".into());
     }
+    if is_headless { headless::run(options, &mut io::stdout().lock()) } else { terminal::run(options) }
 }
 
 /// A reader such as `head` has seen all that it wants, which is no failure.

@@ -8,12 +8,16 @@ use lexopt::prelude::*;
 
 pub const USAGE: &str = "\
 Usage: opening [--assets DIR] [--headless] [--fps N] [--skip-at SECONDS] [--trace FILE]
+               [--save-at SECONDS FILE] [--load FILE]
 
   --assets DIR       read title.txt, map.txt, patrols.txt and dialogue.txt from DIR
   --headless         run on virtual time and print the effects, as with no terminal
   --fps N            frames a second, from 0.01 to 100000 (default 60)
   --skip-at SECONDS  skip the cutscene this long after its start
   --trace FILE       write a trace of the run, to open in Perfetto
+  --save-at SECONDS FILE
+                     stop this long after the start, and save there (needs --all-features)
+  --load FILE        go on from a save (needs --all-features)
   -h, --help         print this
 
 Keys: S, Space or Enter skips; T shows the live tree; Q, Esc or Ctrl-C quits.";
@@ -31,6 +35,8 @@ pub struct Options {
     pub frame: Duration,
     pub skip_at: Option<Duration>,
     pub trace: Option<PathBuf>,
+    pub save_at: Option<(Duration, PathBuf)>,
+    pub load: Option<PathBuf>,
 }
 
 pub fn parse(arguments: impl IntoIterator<Item: Into<OsString>>) -> Result<Request, lexopt::Error> {
@@ -40,6 +46,8 @@ pub fn parse(arguments: impl IntoIterator<Item: Into<OsString>>) -> Result<Reque
         frame: Duration::from_secs(1) / 60,
         skip_at: None,
         trace: None,
+        save_at: None,
+        load: None,
     };
     let mut parser = lexopt::Parser::from_args(arguments);
     while let Some(argument) = parser.next()? {
@@ -49,6 +57,10 @@ pub fn parse(arguments: impl IntoIterator<Item: Into<OsString>>) -> Result<Reque
             Long("fps") => options.frame = frame_length(&parser.value()?.string()?)?,
             Long("skip-at") => options.skip_at = Some(skip_time(&parser.value()?.string()?)?),
             Long("trace") => options.trace = Some(parser.value()?.into()),
+            Long("save-at") => {
+                options.save_at = Some((time("--save-at", &parser.value()?.string()?)?, parser.value()?.into()))
+            }
+            Long("load") => options.load = Some(parser.value()?.into()),
             Short('h') | Long("help") => return Ok(Request::Help),
             _ => return Err(argument.unexpected()),
         }
@@ -64,9 +76,13 @@ pub fn frame_length(fps: &str) -> Result<Duration, String> {
 }
 
 pub fn skip_time(seconds: &str) -> Result<Duration, String> {
+    time("--skip-at", seconds)
+}
+
+fn time(option: &str, seconds: &str) -> Result<Duration, String> {
     match seconds.parse::<f64>() {
         // A time too long for a `Duration` is never reached, like any other past the end.
         Ok(time @ 0.0..) => Ok(Duration::try_from_secs_f64(time).unwrap_or(Duration::MAX)),
-        _ => Err(format!("--skip-at takes a number of seconds, 0 or more, not `{seconds}`")),
+        _ => Err(format!("{option} takes a number of seconds, 0 or more, not `{seconds}`")),
     }
 }

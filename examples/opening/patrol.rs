@@ -20,9 +20,9 @@ enum Duty {
 /// What each guard has for themself.
 #[derive(Clone)]
 pub struct Beat {
-    guard: usize,
+    pub guard: usize,
     /// The stop that they are at or have just left comes first.
-    stops: Vec<Point>,
+    pub stops: Vec<Point>,
 }
 
 impl Beat {

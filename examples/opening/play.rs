@@ -17,6 +17,8 @@ pub struct Play {
     pub scheduler: Scheduler<Game>,
     pub cutscene: TaskId,
     skip_at: Option<Duration>,
+    /// It is over at this time, even in the middle of the cutscene.
+    pub stop_at: Option<Duration>,
 }
 
 impl Play {
@@ -26,18 +28,25 @@ impl Play {
 
     /// The same with another cutscene, such as one from a script file.
     pub fn of(cutscene: impl Act<Game>, assets: &Assets, skip_at: Option<Duration>) -> Self {
+        let mut play = Self::alone(cutscene, assets, skip_at);
+        start_patrols(&mut play.scheduler, assets);
+        play
+    }
+
+    /// The same with no patrols yet.
+    pub fn alone(cutscene: impl Act<Game>, assets: &Assets, skip_at: Option<Duration>) -> Self {
         let mut scheduler = Scheduler::new();
         let cutscene = scheduler.spawn(cutscene);
-        start_patrols(&mut scheduler, assets);
-        Self { game: Game::new(assets), scheduler, cutscene, skip_at }
+        Self { game: Game::new(assets), scheduler, cutscene, skip_at, stop_at: None }
     }
 
     /// Plays one frame. The frame that reaches `skip_at` is cut there, so that the skip comes at the
     /// same instant at every frame rate.
     pub fn tick(&mut self, dt: Duration) -> Result<(), TickError> {
         let now = self.scheduler.now();
+        let dt = self.stop_at.map_or(dt, |at| dt.min(at.saturating_sub(now)));
         match self.skip_at.take_if(|at| *at <= now + dt) {
-            Some(at) => self.scheduler.tick(&mut self.game, at - now).and_then(|()| self.skip()),
+            Some(at) => self.scheduler.tick(&mut self.game, at.saturating_sub(now)).and_then(|()| self.skip()),
             None => self.scheduler.tick(&mut self.game, dt),
         }
     }
@@ -52,7 +61,7 @@ impl Play {
     }
 
     pub fn is_over(&self) -> bool {
-        !self.scheduler.is_alive(self.cutscene)
+        !self.scheduler.is_alive(self.cutscene) || self.stop_at.is_some_and(|at| self.scheduler.now() >= at)
     }
 }
 

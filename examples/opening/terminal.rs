@@ -61,7 +61,7 @@ fn show_title(
     Ok(Some(loading.assets))
 }
 
-fn show_cutscene(play: &mut Play, screen: &mut Screen) -> Result<(), BoxError> {
+pub fn show_cutscene(play: &mut Play, screen: &mut Screen) -> Result<(), BoxError> {
     let mut lingered = Duration::ZERO;
     while lingered < LINGER {
         match screen.frame_of(&play.scheduler, |size| draw::scene(&play.game, play.progress(), size))? {

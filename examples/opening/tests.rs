@@ -264,3 +264,24 @@ fn the_live_tree_stands_beside_the_scene() {
     let screen: String = rows.iter().flatten().map(|(_, text)| text.as_str()).collect();
     assert!(["@", "parley: running for 1.5s", "Brann: running"].iter().all(|part| screen.contains(part)), "{screen}");
 }
+
+#[cfg(feature = "serde")]
+#[test]
+fn the_halves_around_a_save_join_up_to_the_full_play() {
+    let folder = Folder::new("saves");
+    let file = folder.0.join("save.json");
+    let half = |arguments: &[&str]| {
+        let Ok(Request::Play(options)) = options::parse([arguments, &[file.to_str().unwrap()]].concat()) else {
+            panic!()
+        };
+        let mut out = Vec::new();
+        crate::saving::run(&options, None, &mut out).map(|()| String::from_utf8(out).unwrap())
+    };
+    let whole = run(&[]).unwrap();
+    for seconds in (0..46).map(|step| (f64::from(step) * 0.75).to_string()) {
+        let first = half(&["--fps", "7", "--save-at", &seconds]).unwrap();
+        assert_eq!(first + &half(&["--fps", "31", "--load"]).unwrap(), whole, "saved at {seconds}");
+    }
+    fs::write(&file, &fs::read(&file).unwrap()[..200]).unwrap();
+    assert!(half(&["--load"]).unwrap_err().to_string().contains("save.json: EOF while parsing"));
+}
