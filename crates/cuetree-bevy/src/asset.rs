@@ -8,7 +8,7 @@ use bevy_asset::{
     Asset, AssetPath, AssetServer, Assets, Handle, LoadState, RecursiveDependencyLoadState, UntypedAssetId,
 };
 use bevy_ecs::prelude::*;
-use cuetree::{Act, BoxError, Cx, Resolver, ResourceHandle, Step, wait_for};
+use cuetree::{Act, BoxError, Cx, Persist, Persisted, Resolver, ResourceHandle, Step, wait_for};
 
 /// A resource that is ready when an asset and all that it depends on have loaded, and that fails if one of
 /// them does. It is named by the asset's path, and keeps the asset alive.
@@ -165,6 +165,11 @@ impl<A: Asset> WaitAsset<A> {
         cuetree::with(move |world| self.watch(world), |resource| wait_for(resource.clone()).then(build))
     }
 
+    #[cfg(feature = "script")]
+    pub(crate) fn loaded(&self) -> Option<&Handle<A>> {
+        self.resource.as_ref()?.get()
+    }
+
     fn watch(&self, world: &mut World) -> ResourceHandle<Handle<A>> {
         let handle = match (&self.source, world.get_resource::<AssetServer>()) {
             (Source::Handle(handle), _) => handle.clone(),
@@ -189,6 +194,12 @@ impl<A: Asset> Act<World> for WaitAsset<A> {
     fn run(&mut self, world: &mut World, cx: &mut Cx<'_, World>) -> Step {
         let resource = self.resource.take().unwrap_or_else(|| self.watch(world));
         wait_for(self.resource.insert(resource).clone()).run(world, cx)
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("wait_asset")?;
+        place.starts_over();
+        Ok(())
     }
 }
 

@@ -43,7 +43,11 @@ pub(crate) fn report(failed: &TickError, world: &World) {
         if let Some(SystemFailed(cause)) = error.downcast_ref() {
             report = report.with_severity(cause.severity());
         }
-        let context = ErrorContext::System { name: "cuetree".into(), last_run: world.last_change_tick() };
-        world.fallback_error_handler()(report, context);
+        handle(report, world);
     }
+}
+
+pub(crate) fn handle(error: BevyError, world: &World) {
+    let context = ErrorContext::System { name: "cuetree".into(), last_run: world.last_change_tick() };
+    world.fallback_error_handler()(error, context);
 }

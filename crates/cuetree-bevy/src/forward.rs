@@ -9,7 +9,7 @@ use bevy_app::App;
 use bevy_ecs::message::MessageCursor;
 use bevy_ecs::prelude::*;
 use bevy_time::{Time, Virtual};
-use cuetree::{Act, Cx, Progress, Step, Walk, wait_event_if};
+use cuetree::{Act, Cx, Persist, Persisted, Progress, Step, Walk, wait_event_if};
 
 use crate::stage::{Stage, ask};
 
@@ -167,6 +167,14 @@ impl<E: Clone + 'static, F: Fn(&E) -> bool + Clone + 'static> Act<World> for Wai
             (failed, _) => failed,
         }
     }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("wait_forwarded")?;
+        match self.filter.clone() {
+            Some(filter) => place.waits_for_event_if(filter),
+            None => place.waits_for_event::<E>(),
+        }
+    }
 }
 
 impl<E, F> fmt::Debug for WaitForwarded<E, F> {
@@ -189,5 +197,9 @@ impl<E: Clone + 'static> Act<World> for Checked<E> {
 
     fn walk(&self, _: &mut Walk<'_, World>) -> Progress {
         Progress::WEIGHTLESS
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("is_forwarded")
     }
 }

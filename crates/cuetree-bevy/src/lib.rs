@@ -26,6 +26,10 @@
 //! | tween | [`tween_component`], [`tween_resource`] |
 #![cfg_attr(feature = "state", doc = "| use states | [`set_state`], [`wait_state`], [`Start::cancel_on_exit`] |")]
 #![cfg_attr(feature = "asset", doc = "| wait for assets | [`load_asset`], [`wait_asset`], [`asset_resource`] |")]
+#![cfg_attr(
+    feature = "script",
+    doc = "| play script files | [`ScriptPlugin`], [`play_script`], [`Start::hot_reload`] |"
+)]
 
 #[cfg(feature = "asset")]
 mod asset;
@@ -35,7 +39,11 @@ mod forward;
 mod handle;
 mod owner;
 mod plugin;
+#[cfg(feature = "script")]
+mod reload;
 mod resource;
+#[cfg(feature = "script")]
+mod script;
 mod stage;
 mod start;
 #[cfg(feature = "state")]
@@ -43,7 +51,7 @@ mod state;
 mod system;
 mod tween;
 
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "script", feature = "state"))]
 #[doc = include_str!("../../../docs/bevy.md")]
 mod manual {}
 
@@ -51,11 +59,17 @@ mod manual {}
 pub use asset::{WaitAsset, asset_resource, load_asset, wait_asset};
 pub use commands::{EntityTaskCommands, TaskCommands};
 pub use cuetree;
+#[cfg(feature = "script")]
+pub use cuetree_script;
 pub use error::{SystemFailed, TaskFailed};
 pub use forward::{ForwardExt, WaitForwarded, wait_message, wait_observed};
 pub use handle::{TaskHandle, TaskTarget, Tasks};
 pub use plugin::{CuetreePlugin, CuetreeSystems};
+#[cfg(feature = "script")]
+pub use reload::ReloadCatalog;
 pub use resource::on_resource;
+#[cfg(feature = "script")]
+pub use script::{BevyVocabulary, ScriptAsset, ScriptPlugin, play_script};
 pub use stage::SkipReported;
 pub use start::{IntoAct, Start};
 #[cfg(feature = "state")]
@@ -72,6 +86,8 @@ pub mod prelude {
         TaskHandle, Tasks, on_resource, run_system, run_system_until, trigger_event, tween_component, tween_resource,
         wait_message, wait_observed,
     };
+    #[cfg(feature = "script")]
+    pub use crate::{ScriptAsset, ScriptPlugin, play_script};
     #[cfg(feature = "asset")]
     pub use crate::{asset_resource, load_asset, wait_asset};
     #[cfg(feature = "state")]

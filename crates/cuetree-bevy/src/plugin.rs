@@ -1,8 +1,11 @@
 //! The systems that drive the scheduler.
 
+use std::sync::LazyLock;
+
 use bevy_app::{App, AppExit, Last, OnAppExitSystems, Plugin, Update};
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bevy_platform::time::Instant;
 use bevy_time::Time;
 
 use crate::forward;
@@ -45,6 +48,14 @@ impl Plugin for CuetreePlugin {
             .add_systems(Last, shut_down.in_set(OnAppExitSystems).run_if(on_message::<AppExit>));
         #[cfg(feature = "state")]
         crate::state::build(app);
+        #[cfg(feature = "script")]
+        app.init_non_send::<crate::ReloadCatalog>()
+            .init_non_send::<crate::reload::Reloading>()
+            .add_systems(Last, crate::reload::forget_ended);
+
+        // For time buckets in a browser.
+        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+        cuetree::set_wall_clock(|| START.elapsed());
     }
 }
 

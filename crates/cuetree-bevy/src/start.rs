@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use bevy_ecs::prelude::*;
-use cuetree::{Act, Group, TaskId};
+use cuetree::{Act, BoxAct, Group, TaskId};
 
 use crate::handle::TaskHandle;
 use crate::owner;
@@ -36,30 +36,42 @@ impl<A: Act<World>, F: FnOnce() -> A + Send + 'static> IntoAct<fn() -> A> for F 
 
 type FindGroup = Box<dyn FnOnce(&mut World) -> Result<Group> + Send>;
 
-#[derive(Default)]
-struct Terms {
-    entity: Option<Entity>,
-    extras: Option<Extras>,
-}
+/// Is given the act, and a function that starts any act on the same terms.
+type Spawner<A> = fn(A, &mut World, Box<dyn FnOnce(&mut World, BoxAct<World>) -> Started>) -> Started;
 
-#[derive(Default)]
-struct Extras {
+/// `None` if the entity is gone, which would have cancelled the task.
+type Started = Result<Option<TaskId>>;
+
+/// What most starts do not have.
+struct Extras<A> {
     groups: Vec<FindGroup>,
     handle: Option<TaskHandle>,
+    spawner: Option<Spawner<A>>,
 }
 
 /// A start that can still be given owners. It is queued when this is dropped, at the end of the statement.
 pub struct Start<'a, A: IntoAct<M>, M> {
     commands: Commands<'a, 'a>,
     act: Option<A>,
-    terms: Terms,
+    entity: Option<Entity>,
+    extras: Option<Extras<A>>,
     marker: PhantomData<fn() -> M>,
 }
 
 impl<'a, A: IntoAct<M>, M> Start<'a, A, M> {
     #[inline]
     pub(crate) fn new(commands: Commands<'a, 'a>, act: A, entity: Option<Entity>) -> Self {
-        Self { commands, act: Some(act), terms: Terms { entity, extras: None }, marker: PhantomData }
+        Self { commands, act: Some(act), entity, extras: None, marker: PhantomData }
+    }
+
+    fn extras(&mut self) -> &mut Extras<A> {
+        self.extras.get_or_insert(Extras { groups: Vec::new(), handle: None, spawner: None })
+    }
+
+    #[cfg(feature = "script")]
+    pub(crate) fn spawned_by(mut self, spawner: Spawner<A>) -> Self {
+        self.extras().spawner = Some(spawner);
+        self
     }
 
     /// Makes the task a member of `group`.
@@ -68,14 +80,14 @@ impl<'a, A: IntoAct<M>, M> Start<'a, A, M> {
     }
 
     pub(crate) fn in_group_found_by(mut self, find: impl FnOnce(&mut World) -> Result<Group> + Send + 'static) -> Self {
-        self.terms.extras.get_or_insert_default().groups.push(Box::new(find));
+        self.extras().groups.push(Box::new(find));
         self
     }
 
     /// Queues the start, and gives a handle to the task.
     #[must_use = "without `handle()` the task starts all the same"]
     pub fn handle(mut self) -> TaskHandle {
-        self.terms.extras.get_or_insert_default().handle.insert(TaskHandle::queued()).clone()
+        self.extras().handle.insert(TaskHandle::queued()).clone()
     }
 }
 
@@ -84,27 +96,34 @@ impl<A: IntoAct<M>, M> Drop for Start<'_, A, M> {
     fn drop(&mut self) {
         let Some(act) = self.act.take() else { return };
         // The commonest starts are commands of their own, which carry and do no more than they need.
-        match std::mem::take(&mut self.terms) {
-            Terms { entity: None, extras: None } => {
+        match (self.entity, self.extras.take()) {
+            (None, None) => {
                 self.commands.queue(|world: &mut World| spawn_all(world, [act]));
             }
-            Terms { entity, extras: None } => {
+            (entity, None) => {
                 self.commands.queue(move |world: &mut World| spawn(world, act.into_act(), entity).map(drop));
             }
-            Terms { entity, extras: Some(extras) } => self.commands.queue(move |world: &mut World| -> Result {
-                let started = spawn_in_groups(world, act.into_act(), entity, extras.groups);
-                if let Some(handle) = extras.handle {
-                    handle.applied(started.as_ref().ok().copied().flatten());
-                }
-                started.map(drop)
-            }),
+            (entity, Some(Extras { groups, handle, spawner })) => {
+                self.commands.queue(move |world: &mut World| -> Result {
+                    let started = match spawner {
+                        Some(spawner) => {
+                            spawner(act, world, Box::new(move |world, act| spawn_in_groups(world, act, entity, groups)))
+                        }
+                        None => spawn_in_groups(world, act.into_act(), entity, groups),
+                    };
+                    if let Some(handle) = handle {
+                        handle.applied(started.as_ref().ok().copied().flatten());
+                    }
+                    started.map(drop)
+                })
+            }
         }
     }
 }
 
 impl<A: IntoAct<M>, M> fmt::Debug for Start<'_, A, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Start").field("entity", &self.terms.entity).finish_non_exhaustive()
+        f.debug_struct("Start").field("entity", &self.entity).finish_non_exhaustive()
     }
 }
 
@@ -118,20 +137,14 @@ pub(crate) fn spawn_all<M>(world: &World, acts: impl IntoIterator<Item: IntoAct<
     Ok(())
 }
 
-/// Gives `None` if the entity is gone, which would have cancelled the task.
 #[inline]
-fn spawn(world: &mut World, act: impl Act<World>, entity: Option<Entity>) -> Result<Option<TaskId>> {
+fn spawn(world: &mut World, act: impl Act<World>, entity: Option<Entity>) -> Started {
     let Some(entity) = entity else { return Ok(Some(ask!(Stage::of(world)?, spawn(act)))) };
     let Some(owner) = owner::tie(world, entity) else { return Ok(None) };
     Ok(Some(ask!(Stage::of(world)?, spawn_in(owner, act))))
 }
 
-fn spawn_in_groups(
-    world: &mut World,
-    act: impl Act<World>,
-    entity: Option<Entity>,
-    groups: Vec<FindGroup>,
-) -> Result<Option<TaskId>> {
+fn spawn_in_groups(world: &mut World, act: impl Act<World>, entity: Option<Entity>, groups: Vec<FindGroup>) -> Started {
     let groups = groups.into_iter().map(|find| find(world)).collect::<Result<Vec<_>>>()?;
     let Some(id) = spawn(world, act, entity)? else { return Ok(None) };
     for group in groups {

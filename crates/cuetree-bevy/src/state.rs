@@ -8,7 +8,7 @@ use bevy_ecs::message::MessageCursor;
 use bevy_ecs::prelude::*;
 use bevy_state::prelude::*;
 use bevy_state::state::{FreelyMutableState, StateTransitionSystems, setup_state_transitions_in_world};
-use cuetree::{Act, Cx, Group, Step, try_call};
+use cuetree::{Act, Cx, Group, Persist, Persisted, Step, try_call};
 
 use crate::stage::{Stage, ask};
 use crate::start::{IntoAct, Start};
@@ -104,16 +104,29 @@ pub fn set_state<S: FreelyMutableState>(state: S) -> impl Act<World> {
 
 /// Is done at once if the app is in `state`, and otherwise once it has entered it, however briefly.
 pub fn wait_state<S: States>(state: S) -> impl Act<World> {
-    move |world: &mut World, cx: &mut Cx<'_, World>| {
-        if cx.event::<Entered<S>>().is_some() || world.get_resource::<State<S>>().is_some_and(|now| *now == state) {
+    WaitState(state)
+}
+
+#[derive(Clone)]
+struct WaitState<S>(S);
+
+impl<S: States> Act<World> for WaitState<S> {
+    fn run(&mut self, world: &mut World, cx: &mut Cx<'_, World>) -> Step {
+        if cx.event::<Entered<S>>().is_some() || world.get_resource::<State<S>>().is_some_and(|now| *now == self.0) {
             return Step::Done;
         }
         match follower::<S>(world) {
             Ok(&mut Follower { entries, .. }) => {
-                let state = state.clone();
+                let state = self.0.clone();
                 cx.suspend_on_event_if(move |Entered(entered, entry)| *entry > entries && state == *entered)
             }
             Err(error) => cx.fail(error),
         }
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("wait_state")?;
+        place.starts_over();
+        Ok(())
     }
 }

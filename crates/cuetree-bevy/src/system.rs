@@ -6,7 +6,7 @@ use std::time::Duration;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{BoxedSystem, RunSystemError};
 use bevy_time::Time;
-use cuetree::{Act, Cx, Step};
+use cuetree::{Act, Cx, Persist, Persisted, Step};
 
 use crate::error::SystemFailed;
 
@@ -99,6 +99,11 @@ impl<S: IntoSystem<(), Out, M> + Clone + 'static, Out: 'static, M: 'static> Act<
             Err(RunSystemError::Skipped(_)) => (self.answer)(None),
             Err(RunSystemError::Failed(error)) => cx.fail(SystemFailed(error)),
         }
+    }
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("run_system")?;
+        place.refuse("a running system keeps its state to itself")
     }
 }
 

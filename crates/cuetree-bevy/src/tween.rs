@@ -7,7 +7,7 @@ use std::time::Duration;
 use bevy_ecs::component::Mutable;
 use bevy_ecs::prelude::*;
 use bevy_math::TryStableInterpolate;
-use cuetree::{Act, Cx, Progress, Step, Walk};
+use cuetree::{Act, Cx, Persist, Persisted, Progress, Step, Walk};
 
 /// Moves a field of an entity's component from wherever it stands to `to`, as [`cuetree::tween`] does.
 ///
@@ -57,12 +57,15 @@ pub struct FieldTween<T, F, C = fn(f64) -> f64> {
     duration: Duration,
     /// On the act's clock.
     began: Option<Duration>,
+    /// How far along the curve `from` is, and the field. The first is 0 unless the tween has been reloaded.
+    shares: [f64; 2],
+    has_alarm: bool,
     curve: C,
 }
 
 impl<T, F: Fn(&mut World) -> Result<&mut T, String>> FieldTween<T, F> {
     fn new(to: T, duration: Duration, field: F) -> Self {
-        Self { field, from: None, to, duration, began: None, curve: |time| time }
+        Self { field, from: None, to, duration, began: None, shares: [0.0; 2], has_alarm: false, curve: |time| time }
     }
 }
 
@@ -74,8 +77,8 @@ impl<T, F, C> FieldTween<T, F, C> {
 
     /// Follows one of the curves in [`cuetree::ease`], or any other function from time to distance.
     pub fn ease<E: Fn(f64) -> f64 + Clone + 'static>(self, curve: E) -> FieldTween<T, F, E> {
-        let Self { field, from, to, duration, began, .. } = self;
-        FieldTween { field, from, to, duration, began, curve }
+        let Self { field, from, to, duration, began, shares, has_alarm, .. } = self;
+        FieldTween { field, from, to, duration, began, shares, has_alarm, curve }
     }
 }
 
@@ -90,21 +93,37 @@ where
             Ok(value) => value,
             Err(missing) => return cx.fail(missing),
         };
-        let is_first = self.began.is_none();
-        let passed = cx.now() - *self.began.get_or_insert(cx.now());
+        let passed = cx.now().saturating_sub(*self.began.get_or_insert(cx.now()));
         let from = self.from.get_or_insert_with(|| value.clone());
         let at_tick_end = passed.saturating_add(cx.dt());
-        let share = if at_tick_end < self.duration { Some(at_tick_end.div_duration_f64(self.duration)) } else { None };
+        let is_over = at_tick_end >= self.duration;
+        let share = if is_over { 1.0 } else { (self.curve)(at_tick_end.div_duration_f64(self.duration)) };
+        let origin = self.shares[0];
+        self.shares[1] = share;
+        let way = if origin == 1.0 { 1.0 } else { (share - origin) / (1.0 - origin) };
         // Tried even at the end, so that values with none between them fail at any frame rate.
-        match from.try_interpolate_stable(&self.to, share.map_or(1.0, &self.curve) as f32) {
-            Ok(between) => *value = if share.is_some() { between } else { self.to.clone() },
+        match from.try_interpolate_stable(&self.to, way as f32) {
+            Ok(between) => *value = if is_over { self.to.clone() } else { between },
             Err(error) => return cx.fail(format!("a `{}` cannot be tweened: {error}", type_name::<T>())),
         }
-        match is_first {
+        match std::mem::replace(&mut self.has_alarm, true) {
             _ if passed >= self.duration => Step::Done,
-            true => cx.continue_for(self.duration),
-            false => Step::Continue,
+            false => cx.continue_for(self.duration - passed),
+            true => Step::Continue,
         }
+    }
+
+    /// A loaded tween goes the rest of the way from where the field stands, so its type needs no registering.
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.step("tween_field")?;
+        let (mut began, mut share) = (self.began.unwrap_or_default(), self.shares[1]);
+        place.value(&mut began)?;
+        place.value(&mut share)?;
+        if place.is_loading() {
+            (self.began, self.shares, self.from) = (Some(began), [share; 2], None);
+        }
+        place.starts_over();
+        Ok(())
     }
 
     fn walk(&self, walk: &mut Walk<'_, World>) -> Progress {

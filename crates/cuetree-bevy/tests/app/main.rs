@@ -4,6 +4,7 @@ mod assets;
 mod commands;
 mod forwarding;
 mod owners;
+mod scripts;
 mod states;
 mod systems;
 mod time;
