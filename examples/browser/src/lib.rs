@@ -49,7 +49,22 @@ pub fn report(out: &mut impl Write) -> Result<(), BoxError> {
         }
         play.game.write_effects(out)?;
     }
+    look_inside(play::Play::of(script.act(&stage)?, &stage.0, None), out)?;
     platform::report(out)
+}
+
+/// The live tree and the trace, across a rollback.
+fn look_inside(mut play: play::Play, out: &mut impl Write) -> Result<(), BoxError> {
+    play.scheduler.start_trace(1000);
+    play.tick(Duration::from_secs(6))?;
+    let (snapshot, game) = (play.scheduler.snapshot()?, play.game.clone());
+    play.tick(Duration::from_secs(9))?;
+    play.scheduler.restore(&snapshot);
+    play.game = game;
+    play.tick(Duration::from_secs(1))?;
+    writeln!(out, "# after a rollback\n{}", play.scheduler.inspect())?;
+    play.scheduler.trace().write_json(&mut *out)?;
+    Ok(writeln!(out)?)
 }
 
 /// A browser has no files.

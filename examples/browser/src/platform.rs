@@ -70,6 +70,7 @@ fn frame_pipeline() -> Result<impl Act<Notes>, BoxError> {
     builder.add("count", |count: &mut u32| *count += 1);
     builder.add("sum", |count: &u32, sum: &mut u64| *sum += u64::from(*count));
     let mut pipeline = builder.build_on(&Pool::new(4))?;
+    pipeline.start_trace(100);
     for spread in [Spread::Always, Spread::default()] {
         pipeline.set_spread(spread);
         (0..50).try_for_each(|_| pipeline.run(&(), Duration::from_millis(16)))?;
