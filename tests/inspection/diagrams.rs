@@ -136,7 +136,10 @@ fn a_machine_shows_nesting_history_and_triggers() {
     keep("machine", &diagram, &labels);
     let graphviz = diagram.to_graphviz();
     assert!(labels.iter().all(|label| graphviz.contains(&format!("{label}\""))), "{graphviz}");
-    assert!(graphviz.contains("n3 -> n4 [label=\"Knock\", ltail=cluster2]"), "{graphviz}");
+    assert!(
+        graphviz.contains("n1 -> n3 [lhead=cluster2]") && graphviz.matches("label=\"fight\"").count() == 2,
+        "{graphviz}"
+    );
     assert_eq!(diagram.to_mermaid().matches("subgraph").count(), 2);
 }
 
