@@ -103,7 +103,7 @@ impl<'r, W> Take<'r, W> {
             let is_idle = self.rehearsal.player.is_none() && self.stage.scheduler.idle_time(self.frame).is_none();
             let is_late = self.now() >= self.course.give_up_at;
             if is_late || (is_idle && !has_supplied && !self.may_prompt()) {
-                self.wait_or_give_up(is_late)?;
+                self.wait_or_give_up(is_late, has_supplied)?;
             }
         }
         let time_left = self.course.give_up_at.saturating_sub(self.now());
@@ -182,9 +182,9 @@ impl<'r, W> Take<'r, W> {
     }
 
     /// Virtual time runs far ahead of other threads, so they get real time before a run fails.
-    fn wait_or_give_up(&mut self, is_late: bool) -> Result<(), Failure> {
+    fn wait_or_give_up(&mut self, is_late: bool, has_supplied: bool) -> Result<(), Failure> {
         let rt = &self.stage.scheduler.rt;
-        let may_be_waiting = !rt.watches.has_letters() && (self.waits_for_threads() || !rt.ports.is_empty());
+        let may_be_waiting = !has_supplied && (self.waits_for_threads() || !rt.ports.is_empty());
         let extended = self.course.give_up_at.saturating_add(self.rehearsal.time_limit);
         // A thread that keeps sending must not keep an endless script going for ever.
         let may_extend = self.course.give_up_at / EXTENSIONS <= self.rehearsal.time_limit && extended > self.now();

@@ -260,3 +260,22 @@ fn a_trace_and_the_waits_count_from_a_load_or_a_replacement() {
         assert_eq!(spans(&scheduler.trace(), "step")[4..], after);
     }
 }
+
+#[test]
+fn every_node_of_a_wide_graph_is_traced() {
+    const WIDTH: usize = 20_000;
+    let mut graph = Graph::new();
+    for node in 0..WIDTH {
+        let nap = wait(Duration::from_micros(node as u64));
+        graph.add(node.to_string(), seq((wait_ticks(1), wait_event::<Knock>(), nap)));
+    }
+    let mut scheduler = Scheduler::new();
+    scheduler.spawn(graph.build().unwrap());
+    play(&mut scheduler, 0);
+    scheduler.start_trace(10 * WIDTH);
+    scheduler.post(Knock);
+    play(&mut scheduler, 1);
+    // Each node has its own span, its three waits and an arrow. One sleeps for no time, and there is the task.
+    assert_eq!(scheduler.trace().len(), 5 * WIDTH);
+    scheduler.trace().write_json(std::io::sink()).unwrap();
+}

@@ -1,6 +1,6 @@
 //! The spans that are open, and the events that they become when they close.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::error::Outcome;
 use crate::id::{Name, TaskId};
@@ -17,12 +17,6 @@ struct OpenStep {
     may_begin_again: bool,
 }
 
-impl OpenStep {
-    fn is_claimed_by(&self, name: &str) -> bool {
-        self.may_begin_again && self.span.name == name
-    }
-}
-
 /// What is open on one strand.
 #[derive(Clone, Default)]
 struct Track {
@@ -37,7 +31,7 @@ struct OpenTask {
     has_title: bool,
     tracks: BTreeMap<u32, Track>,
     /// Steps from before the trace began, on strands that had no entry to know them by.
-    strays: Vec<OpenStep>,
+    strays: BTreeMap<Name, Vec<OpenStep>>,
     skipped_at: Option<u64>,
 }
 
@@ -48,12 +42,12 @@ pub(crate) struct Book {
     /// By the owner of their lanes.
     tasks: BTreeMap<u64, OpenTask>,
     /// The latest message that an arrow was drawn for, and the lanes that it led to.
-    heard: (u64, Vec<Lane>),
+    heard: (u64, BTreeSet<Lane>),
 }
 
 impl Book {
     pub(super) fn new(events: usize, now: u64) -> Self {
-        Self { now, events: Events::new(events), tasks: BTreeMap::new(), heard: (u64::MAX, Vec::new()) }
+        Self { now, events: Events::new(events), tasks: BTreeMap::new(), heard: (u64::MAX, BTreeSet::new()) }
     }
 
     pub(super) fn into_trace(mut self) -> Trace {
@@ -89,7 +83,7 @@ impl Book {
         if std::mem::replace(latest, serial) != serial || lanes.first().is_some_and(|first| first.owner != lane.owner) {
             lanes.clear();
         }
-        lanes.binary_search(&lane).map_err(|place| lanes.insert(place, lane)).is_err()
+        lanes.insert(lane)
     }
 
     pub(super) fn note_skip(&mut self, task: TaskId) {
@@ -105,7 +99,8 @@ impl Book {
     pub(super) fn open_task(&mut self, task: TaskId, site: Option<Site>) {
         let lane = Lane::of_task(task, 0);
         let span = self.events.open(lane, Kind::Task(site), Name::new(task.to_string()), self.now);
-        let open = OpenTask { span, has_title: false, tracks: BTreeMap::new(), strays: Vec::new(), skipped_at: None };
+        let open =
+            OpenTask { span, has_title: false, tracks: BTreeMap::new(), strays: BTreeMap::new(), skipped_at: None };
         self.tasks.entry(lane.owner).or_insert(open);
     }
 
@@ -118,21 +113,25 @@ impl Book {
     fn close(&mut self, task: OpenTask, outcome: Option<Outcome>) {
         let spans_of =
             |track: Track| track.steps.into_iter().map(|step| step.span).chain(track.wait.map(|wait| wait.0));
-        let inside = task.tracks.into_values().flat_map(spans_of).chain(task.strays.into_iter().map(|step| step.span));
+        let inside = task
+            .tracks
+            .into_values()
+            .flat_map(spans_of)
+            .chain(task.strays.into_values().flatten().map(|step| step.span));
         inside.chain([task.span]).for_each(|span| self.events.close(span, self.now, outcome));
     }
 }
 
 impl OpenTask {
-    /// A task is called after its first step.
-    fn entitle(&mut self, step: &str) {
-        if !step.is_empty() && !std::mem::replace(&mut self.has_title, true) {
+    /// A task is called after the first step that is in no fork.
+    fn entitle(&mut self, lane: Lane, step: &str) {
+        if lane.strand == 0 && !std::mem::replace(&mut self.has_title, true) {
             self.span.name = Name::new(format!("{}: {step}", self.span.name));
         }
     }
 
-    fn take_stray(&mut self, is_it: impl Fn(&OpenStep) -> bool) -> Option<Span> {
-        Some(self.strays.remove(self.strays.iter().position(is_it)?).span)
+    fn take_stray(&mut self, name: &str, is_it: impl FnOnce(&mut OpenStep) -> bool) -> Option<Span> {
+        Some(self.strays.get_mut(name)?.pop_if(is_it)?.span)
     }
 
     fn take_from<T>(&mut self, strand: u32, take: impl FnOnce(&mut Track) -> Option<T>) -> Option<T> {
@@ -158,10 +157,10 @@ impl Book {
     pub(super) fn open_step(&mut self, lane: Lane, name: Name) {
         self.close_wait(lane);
         let Some(task) = self.tasks.get_mut(&lane.owner).filter(|_| !name.is_empty()) else { return };
-        task.entitle(&name);
-        let stray = task.take_stray(|stray| stray.is_claimed_by(&name));
+        task.entitle(lane, &name);
+        let stray = task.take_stray(&name, |stray| stray.may_begin_again);
         let steps = &mut task.tracks.entry(lane.strand).or_default().steps;
-        if let Some(step) = steps.iter_mut().find(|step| step.is_claimed_by(&name)) {
+        if let Some(step) = steps.iter_mut().find(|step| step.may_begin_again && step.span.name == name) {
             return step.may_begin_again = false;
         }
         let span = stray.unwrap_or_else(|| self.events.open(lane, Kind::Step, name, self.now));
@@ -172,9 +171,12 @@ impl Book {
     pub(super) fn open_running_step(&mut self, task: TaskId, lane: Option<Lane>, name: Name, may_begin_again: bool) {
         let stray = Lane::of_task(task, u32::MAX);
         let Some(task) = self.tasks.get_mut(&stray.owner) else { return };
-        task.entitle(&name);
+        task.entitle(lane.unwrap_or(stray), &name);
         let span = self.events.open(lane.unwrap_or(stray), Kind::Step, name, self.now);
-        let steps = lane.map_or(&mut task.strays, |lane| &mut task.tracks.entry(lane.strand).or_default().steps);
+        let steps = match lane {
+            Some(lane) => &mut task.tracks.entry(lane.strand).or_default().steps,
+            None => task.strays.entry(span.name.clone()).or_default(),
+        };
         steps.push(OpenStep { span, may_begin_again });
     }
 
@@ -182,7 +184,7 @@ impl Book {
         self.close_wait(lane);
         let Some(task) = self.tasks.get_mut(&lane.owner) else { return };
         let own = task.take_from(lane.strand, |track| track.steps.pop_if(|step| step.span.name == name));
-        if let Some(span) = own.map(|step| step.span).or_else(|| task.take_stray(|stray| stray.span.name == name)) {
+        if let Some(span) = own.map(|step| step.span).or_else(|| task.take_stray(name, |_| true)) {
             self.events.close(span, self.now, outcome);
         }
     }
