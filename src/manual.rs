@@ -24,3 +24,6 @@ mod async_bridge {}
 #[cfg(feature = "serde")]
 #[doc = include_str!("../docs/saving.md")]
 mod saving {}
+
+#[doc = include_str!("../docs/coming-from.md")]
+mod coming_from {}

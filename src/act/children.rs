@@ -8,9 +8,10 @@ use crate::store::{IndexSet, WideSet};
 
 /// A tuple of up to 16, an array or a `Vec`. It is sealed.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a tuple of up to 16 acts, an array or a `Vec`",
+    message = "the children are not a tuple of up to 16, an array or a `Vec`, of acts that are `Clone`",
+    label = "these children",
     note = "children go in one tuple, so there are two pairs of brackets: `seq((a, b))`",
-    note = "every child must be `Clone`; put `unique(..)` around a leaf that is not"
+    note = "if a closure captures something that is not `Clone`, share that in an `Rc`, or put `unique(..)` around its leaf"
 )]
 pub trait Children: Clone + 'static {
     #[doc(hidden)]

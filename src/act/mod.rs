@@ -74,7 +74,7 @@ pub(crate) use crate::store::clone_in_place;
 /// # Ok::<(), TickError>(())
 /// ```
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not an act for the world `{W}`",
+    message = "this is not an act for the world `{W}`",
     label = "not an act",
     note = "every child of a tree must be an act for the same world, `{W}`",
     note = "a closure needs typed parameters: `|world: &mut {W}, cx: &mut Cx<_>| Step::Done`",
