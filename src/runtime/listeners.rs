@@ -136,6 +136,7 @@ impl Runtime {
             || !matches!(turn.stored, Stored::Arena(_))
             || self.is_in_skip()
             || self.routes.concern(turn.channel)
+            || self.has_calls_before_messages()
         {
             return 0;
         }
@@ -152,6 +153,13 @@ impl Runtime {
         }
         tasks.sort_unstable_by_key(|&(position, _)| position);
         if self.line.due.holds_only(tasks.len()) { count } else { 0 }
+    }
+
+    /// Whether a listener that has had the current message has caused something that goes before the next.
+    fn has_calls_before_messages(&self) -> bool {
+        let line = &self.line;
+        let has_released = !self.strands.first(line.released).is_none() || !line.recalled.is_empty();
+        has_released || !line.behind.is_empty() || !line.fresh.is_empty() || !line.replay.is_empty()
     }
 
     /// Makes the message that is `count` after the current one current. The listeners stay woken.

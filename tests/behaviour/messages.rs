@@ -208,3 +208,19 @@ fn a_sender_hands_the_message_back_once_the_scheduler_is_gone() {
     drop(scheduler);
     assert_eq!(senders.map(|sender| sender.send(1)), [Err(SendError::Closed(1)); 2]);
 }
+
+#[test]
+fn a_task_that_one_listener_spawns_starts_before_the_next_message_of_a_run() {
+    let (mut scheduler, mut log) = (Scheduler::new(), Vec::new());
+    scheduler.spawn(|_: &mut Vec<u32>, cx: &mut Cx<Vec<u32>>| match cx.event::<u32>() {
+        None => cx.suspend_on_event::<u32>(),
+        Some(_) => {
+            cx.spawn(call(|log: &mut Vec<u32>| log.push(99)));
+            cx.sleep(Duration::from_secs(1))
+        }
+    });
+    scheduler.spawn(each_event(|log: &mut Vec<u32>, &number: &u32| log.push(number)));
+    scheduler.post_all(0..6_u32);
+    scheduler.tick(&mut log, Duration::ZERO).unwrap();
+    assert_eq!(log, [0, 99, 1, 2, 3, 4, 5]);
+}
