@@ -1,11 +1,13 @@
 //! Bevy's assets as resources.
 
 use std::any::{Any, type_name};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
+use std::sync::Arc;
 
 use bevy_asset::{
-    Asset, AssetPath, AssetServer, Assets, Handle, LoadState, RecursiveDependencyLoadState, UntypedAssetId,
+    Asset, AssetId, AssetLoadError, AssetPath, AssetServer, Assets, Handle, LoadState, RecursiveDependencyLoadState,
+    UntypedAssetId,
 };
 use bevy_ecs::prelude::*;
 use cuetree::{Act, BoxError, Cx, Persist, Persisted, Resolver, ResourceHandle, Step, wait_for};
@@ -68,17 +70,18 @@ pub(crate) fn settle(world: &mut World) {
 
 /// `None` while it is loading.
 fn standing<A: Asset>(world: &World, handle: &Handle<A>) -> Option<Result<(), BoxError>> {
-    let asset = world.get_resource::<Assets<A>>().and_then(|assets| assets.get(handle));
-    let Some(server) = world.get_resource::<AssetServer>() else { return Some(Err(not_added::<A>().into())) };
+    let Some((server, assets)) = world.get_resource::<AssetServer>().zip(world.get_resource::<Assets<A>>()) else {
+        return Some(Err(not_added::<A>().into()));
+    };
+    let mut survey = Survey { server, assets, open: HashMap::new(), failure: None, is_loading: false, is_stuck: false };
     match server.get_load_states(handle) {
         Some((LoadState::Failed(error), ..) | (.., RecursiveDependencyLoadState::Failed(error))) => {
             Some(Err(error.as_ref().clone().into()))
         }
         Some((LoadState::Loaded, _, RecursiveDependencyLoadState::Loaded)) => Some(Ok(())),
-        // Bevy counts a dependency that it does not track as loading for ever.
         Some((LoadState::Loaded, ..)) => {
-            let (standing, has_untracked) = of_dependencies(server, asset?);
-            standing.filter(|_| has_untracked)
+            survey.visit(handle.id());
+            survey.standing().filter(|_| survey.is_stuck)
         }
         Some((LoadState::Loading, ..)) => None,
         // The server has only given out the handle, as for a label. Asking for it loads it or fails.
@@ -86,23 +89,52 @@ fn standing<A: Asset>(world: &World, handle: &Handle<A>) -> Option<Result<(), Bo
             drop(server.load::<A>(path));
             None
         }
-        Some((LoadState::NotLoaded, ..)) | None => match asset {
-            Some(asset) => of_dependencies(server, asset).0,
-            None => Some(Err("it is not in `Assets`, and the asset server is not loading it".into())),
-        },
+        _ if assets.contains(handle) => {
+            survey.visit(handle.id());
+            survey.standing()
+        }
+        _ => Some(Err("it is not in `Assets`, and the asset server is not loading it".into())),
     }
 }
 
-/// How the dependencies that the server tracks stand, and whether there are others.
-fn of_dependencies(server: &AssetServer, asset: &impl Asset) -> (Option<Result<(), BoxError>>, bool) {
-    let (mut failure, mut is_loading, mut has_untracked) = (None, false, false);
-    asset.visit_dependencies(&mut |id| match server.get_recursive_dependency_load_state(id) {
-        None => has_untracked |= !matches!(id, UntypedAssetId::Uuid { .. }),
-        Some(RecursiveDependencyLoadState::Failed(error)) => drop(failure.get_or_insert(error)),
-        Some(state) => is_loading |= state.is_loading(),
-    });
-    let failure = failure.map(|error| Err(error.as_ref().clone().into()));
-    (failure.or((!is_loading).then_some(Ok(()))), has_untracked)
+/// A look through an asset's dependencies, as deep as they have its own type, for when Bevy cannot say.
+struct Survey<'a, A: Asset> {
+    server: &'a AssetServer,
+    assets: &'a Assets<A>,
+    /// For each asset met, whether the look is still inside it.
+    open: HashMap<AssetId<A>, bool>,
+    failure: Option<Arc<AssetLoadError>>,
+    is_loading: bool,
+    /// There is a cycle or an untracked dependency, which Bevy counts as loading for ever.
+    is_stuck: bool,
+}
+
+impl<A: Asset> Survey<'_, A> {
+    fn visit(&mut self, id: AssetId<A>) {
+        if let Some(&is_cycle) = self.open.get(&id) {
+            self.is_stuck |= is_cycle;
+        } else if let Some(asset) = self.assets.get(id) {
+            self.open.insert(id, true);
+            asset.visit_dependencies(&mut |dependency| self.meet(dependency));
+            self.open.insert(id, false);
+        }
+    }
+
+    fn meet(&mut self, id: UntypedAssetId) {
+        let state = self.server.get_recursive_dependency_load_state(id);
+        self.is_stuck |= state.is_none() && !matches!(id, UntypedAssetId::Uuid { .. });
+        match (state, id.try_typed().ok().filter(|&id| self.assets.contains(id))) {
+            (Some(RecursiveDependencyLoadState::Loaded), _) | (None, None) => {}
+            (Some(RecursiveDependencyLoadState::Failed(error)), _) => _ = self.failure.get_or_insert(error),
+            (_, Some(id)) => self.visit(id),
+            (Some(state), None) => self.is_loading |= state.is_loading(),
+        }
+    }
+
+    fn standing(&self) -> Option<Result<(), BoxError>> {
+        let failure = self.failure.as_deref().map(|error| Err(error.clone().into()));
+        failure.or((!self.is_loading).then_some(Ok(())))
+    }
 }
 
 fn not_added<A>() -> String {

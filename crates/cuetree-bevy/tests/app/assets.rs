@@ -167,10 +167,21 @@ fn an_asset_made_in_code_waits_for_the_files_it_names() {
     let mut lists = game.world().resource_mut::<Assets<List>>();
     let made = lists.add(List(vec![server.load("a.list")]));
     let mixed = server.add(List(vec![lists.add(List(Vec::new())), server.load("a.list")]));
-    for list in [made, mixed] {
+    for list in [made, server.add(List(vec![mixed.clone()])), mixed] {
         game.start(wait_asset(list).store(|world, list| log(world, depth(world, &list))));
     }
-    assert_eq!(game.play_out().log(), ["5", "5"]);
+    let mut depths = game.play_out().log();
+    depths.sort();
+    assert_eq!(depths, ["5", "5", "6"]);
+}
+
+#[test]
+fn files_that_name_each_other_do_not_hang() {
+    let ring: [(&str, &[u8]); 3] = [("top.list", b"x.list"), ("x.list", b"y.list"), ("y.list", b"x.list\na.list")];
+    let (mut game, _folder) = game(&[ring, CHAIN].concat());
+    let count = |world: &mut World, _| log(world, world.resource::<Assets<List>>().len());
+    game.start(load_asset::<List>("top.list").store(count));
+    assert_eq!(game.play_out().log(), ["7"]);
 }
 
 #[test]
