@@ -77,6 +77,22 @@ fn script_life(bencher: Bencher, size: usize) {
     lives(bencher, size, each(size, script));
 }
 
+#[divan::bench(args = [1_000, 100_000], sample_count = 10)]
+fn traced_script_life(bencher: Bencher, size: usize) {
+    lives(bencher, size, |scheduler| {
+        scheduler.start_trace(100_000);
+        each(size, script)(scheduler);
+    });
+}
+
+#[divan::bench(args = [1_000, 100_000], sample_count = 10)]
+fn inspect_scripts(bencher: Bencher, size: usize) {
+    let (mut scheduler, mut world) = (Scheduler::new(), vec![0.0; size]);
+    each(size, |slot| script(slot).named("script"))(&mut scheduler);
+    scheduler.tick(&mut world, FRAME).unwrap();
+    bencher.counter(size).bench_local(|| scheduler.inspect());
+}
+
 #[divan::bench(args = SIZES, sample_count = 10)]
 fn spawn_from_an_act(bencher: Bencher, size: usize) {
     let spawner = call_cx(move |_: &mut World, cx| (0..size).for_each(|slot| _ = cx.spawn(count(slot, 1))));

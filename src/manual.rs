@@ -27,3 +27,9 @@ mod saving {}
 
 #[doc = include_str!("../docs/coming-from.md")]
 mod coming_from {}
+
+#[doc = include_str!("../docs/inspecting.md")]
+mod inspecting {}
+
+#[doc = include_str!("../docs/testing.md")]
+mod testing {}
