@@ -145,6 +145,7 @@ pub enum Action {
     Call,
 }
 
+#[derive(Clone)]
 pub struct Board {
     slot: u32,
     left: [u32; 4],
