@@ -6,7 +6,7 @@ use divan::Bencher;
 type World = Vec<f32>;
 
 const FRAME: Duration = Duration::from_nanos(16_666_667);
-const SIZES: [usize; 3] = [1_000, 100_000, 1_000_000];
+const SIZES: [usize; 3] = [100, 10_000, 1_000_000];
 
 fn main() {
     divan::main();
@@ -22,6 +22,10 @@ fn count(slot: usize, mut calls: u32) -> impl Act<World> {
 
 fn slide(slot: usize, seconds: u64) -> impl Act<World> {
     tween(move |world: &mut World| &mut world[slot], 1.0, Duration::from_secs(seconds)).ease(ease::in_out_sine)
+}
+
+fn period(slot: usize) -> Duration {
+    Duration::from_micros(100_000 + slot as u64 * 7_919 % 900_000)
 }
 
 /// Times one frame of `size` things that never end.
@@ -68,8 +72,90 @@ fn tween_frame(bencher: Bencher, size: usize) {
 
 #[divan::bench(args = SIZES)]
 fn timed_loop_frame(bencher: Bencher, size: usize) {
-    let period = |slot: usize| Duration::from_micros(100_000 + slot as u64 * 7_919 % 900_000);
     frames(bencher, size, each(size, |slot| forever(seq((wait(period(slot)), count(slot, 1))))));
+}
+
+/// Each `KIND` is a type of its own, and so has a pool of its own.
+fn spawn_kind<const KIND: u64>(scheduler: &mut Scheduler<World>, slot: usize) {
+    let rest = wait(Duration::from_millis(40 + 13 * KIND + slot as u64 % 97));
+    let work = move |world: &mut World, _: &mut Cx<World>| {
+        world[slot] += KIND as f32;
+        Step::Done
+    };
+    match KIND % 5 {
+        0 => scheduler.spawn(forever(work)),
+        1 => scheduler.spawn(forever(seq((rest, work)))),
+        2 => scheduler.spawn(forever(seq((slide(slot, 1).timeout(9 * FRAME).or_else(|_| nothing()), rest, work)))),
+        3 => scheduler.spawn(forever(seq((race((wait_event::<u8>(), rest)), work)))),
+        _ => scheduler.spawn(forever(seq((para((count(slot, 4), rest)), work)))),
+    };
+}
+
+/// Fifty types of act, shuffled: busy, sleeping, tweening, listening and forked.
+#[divan::bench(args = SIZES)]
+fn mixed_frame(bencher: Bencher, size: usize) {
+    macro_rules! kinds {
+        ($($tens:literal)*) => { [$(kinds!(@ $tens: 0 1 2 3 4 5 6 7 8 9)),*].concat() };
+        (@ $tens:literal: $($ones:literal)*) => {
+            [$(spawn_kind::<{ $tens + $ones }> as fn(&mut Scheduler<World>, usize)),*]
+        };
+    }
+    let (kinds, mut random) = (kinds!(10 20 30 40 50), fastrand::Rng::with_seed(1));
+    frames(bencher, size, |scheduler| (0..size).for_each(|slot| kinds[random.usize(..50)](scheduler, slot)));
+}
+
+#[divan::bench(args = SIZES)]
+fn machine_frame(bencher: Bencher, size: usize) {
+    let mut chart = Chart::<World, bool, usize>::new();
+    for state in [false, true] {
+        chart.state(state).on_entry(|world, me| world[*me.data] += 1.0);
+        chart.from(state).after_with(|_, &mut slot| period(slot)).to(!state);
+    }
+    let machine = chart.build().unwrap();
+    frames(bencher, size, each(size, |slot| machine.start(slot)));
+}
+
+#[divan::bench(args = SIZES)]
+fn async_loop_frame(bencher: Bencher, size: usize) {
+    let round = |slot| {
+        cuetree::script(async move |host: &Host<World>| {
+            loop {
+                host.run(seq((wait(period(slot)), count(slot, 1)))).await?;
+            }
+        })
+    };
+    frames(bencher, size, each(size, round));
+}
+
+#[divan::bench(args = SIZES, sample_count = 20)]
+fn timers_on_one_instant(bencher: Bencher, size: usize) {
+    frames(bencher, size, each(size, |slot| forever(seq((wait(FRAME), count(slot, 1))))));
+}
+
+/// One frame in which as many messages reach one handler.
+#[divan::bench(args = SIZES, sample_count = 20)]
+fn message_burst(bencher: Bencher, size: usize) {
+    let (mut scheduler, mut world) = (Scheduler::new(), vec![0.0; size]);
+    scheduler.spawn(each_event(|world: &mut World, &slot: &usize| world[slot] += 1.0));
+    bencher.counter(size).bench_local(|| {
+        (0..size).for_each(|slot| scheduler.post(slot));
+        scheduler.tick(&mut world, FRAME).unwrap();
+    });
+}
+
+#[cfg(feature = "serde")]
+#[divan::bench(args = [100, 10_000, 100_000], sample_count = 5)]
+fn save_and_load(bencher: Bencher, size: usize) {
+    use cuetree::save::{Catalog, Recipe};
+    let scene = Recipe::new("scene", |&slot: &usize| seq((wait(FRAME), para((slide(slot, 9), wait(period(slot)))))));
+    let (mut scheduler, mut catalog) = (Scheduler::new(), Catalog::new());
+    catalog.task(&scene);
+    each(size, |slot| scene.start(slot))(&mut scheduler);
+    scheduler.tick(&mut vec![0.0; size], 2 * FRAME).unwrap();
+    bencher.counter(size).bench_local(|| {
+        let save = scheduler.save(&catalog).unwrap();
+        scheduler.load(&save, &catalog).unwrap();
+    });
 }
 
 #[divan::bench(args = SIZES, sample_count = 10)]

@@ -63,7 +63,10 @@ impl From<Result<(), Error>> for Step {
 }
 
 /// What a closure that is an act may return: [`Step`] or `Result<Step, Error>`. It is sealed.
-#[diagnostic::on_unimplemented(message = "an act returns `Step` or `Result<Step, cuetree::Error>`, not `{Self}`", note = "end it with `Step::Done`, or use `call(..)` for a closure that runs once")]
+#[diagnostic::on_unimplemented(
+    message = "an act returns `Step` or `Result<Step, cuetree::Error>`, not `{Self}`",
+    note = "end it with `Step::Done`, or use `call(..)` for a closure that runs once"
+)]
 pub trait IntoStep: Sealed {
     #[doc(hidden)]
     fn into_step(self) -> Step;
