@@ -120,6 +120,13 @@ pub trait Act<W>: Clone + 'static {
         let _ = (world, message);
         false
     }
+
+    /// Reads what the next call will, so that it is in the cache by then. The answer means nothing.
+    #[doc(hidden)]
+    #[inline]
+    fn touch(&self) -> usize {
+        0
+    }
 }
 
 impl<W, F, R> Act<W> for F

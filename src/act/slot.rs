@@ -45,9 +45,14 @@ impl Stage {
                 cx.strand = cx.rt.hold(cx.position, cx.strand, Err(error));
                 Step::YIELD
             }
-            step @ (Step::Done | Step::Failed(_)) => {
+            // Made anew, because copying a step stalls on the store of its tag.
+            Step::Done => {
                 *self = Self::Ended;
-                step
+                Step::Done
+            }
+            Step::Failed(error) => {
+                *self = Self::Ended;
+                Step::Failed(error)
             }
             step => step,
         }

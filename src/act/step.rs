@@ -7,6 +7,8 @@ use crate::runtime::Cause;
 /// When an act is to be called next.
 #[derive(Debug)]
 #[must_use = "a step has no effect unless the act returns it"]
+// A tag of its own is quicker to test than one folded into the cause's (the script row).
+#[repr(u8)]
 pub enum Step {
     /// In the next tick.
     Continue,

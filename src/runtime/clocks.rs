@@ -113,6 +113,7 @@ impl Runtime {
     }
 
     /// A timer's clock, and its deadline there.
+    #[inline]
     pub(crate) fn local_deadline(&self, id: StrandId) -> (ClockId, u64) {
         match self.strands[id].subject {
             0 => (ClockId::TASK, self.strands[id].key),
@@ -135,6 +136,7 @@ impl Runtime {
         self.line.timers.insert(&mut self.strands, id, instant);
     }
 
+    #[inline]
     pub(super) fn forget_local_deadline(&mut self, id: StrandId) {
         if let Some(key) = std::mem::take(&mut self.strands[id].subject).checked_sub(1) {
             self.clocks.deadlines.remove(key as usize);
