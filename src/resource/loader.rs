@@ -130,7 +130,7 @@ impl Loaders {
 
     /// Queues `job`, or runs it on a target without threads. Fails if there is no thread and none can be started.
     pub(crate) fn submit<T>(&mut self, ticket: &Ticket<T>, job: Job) -> Result<(), Error> {
-        if cfg!(target_family = "wasm") {
+        if cfg!(target_family = "wasm") && self.max_threads > 0 {
             job(None);
             return Ok(());
         }
