@@ -112,11 +112,6 @@ impl Screen {
         Ok(screen)
     }
 
-    #[allow(dead_code, reason = "it is for the other examples that use this file")]
-    pub fn frame(&mut self, draw: impl Fn(Size) -> Vec<Row>) -> io::Result<Next> {
-        self.frame_of(&Scheduler::<()>::new(), draw)
-    }
-
     /// Draws, with the scheduler's live tree beside that if the player has asked. Then waits for a key or a frame.
     pub fn frame_of<W: 'static>(
         &mut self,

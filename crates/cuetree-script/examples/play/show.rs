@@ -79,7 +79,7 @@ impl<'a> Show<'a> {
         let (mut lingered, mut news) = (Duration::ZERO, (Color::Reset, String::new()));
         while lingered < LINGER || self.request.watch {
             let play = &mut self.play;
-            let played = match screen.frame(|size| view(play, &news, size))? {
+            let played = match screen.frame_of(&play.scheduler, |size| view(play, &news, size))? {
                 Next::Tick(dt) if play.is_over() => {
                     lingered += dt;
                     Ok(())
