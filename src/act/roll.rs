@@ -231,7 +231,7 @@ impl<S: IndexSet, I> Roll<S, I> {
         place.number(&mut bits)?;
         sets.iter_mut().enumerate().for_each(|(bit, set)| set.set(index, bits >> bit & 1 != 0));
         if !self.running.contains(index) {
-            return Ok(());
+            return if self.busy.contains(index) { place.damaged("a step is busy but not running") } else { Ok(()) };
         }
         let own = place.tip.strand;
         if place.is_loading() {
@@ -248,7 +248,9 @@ impl<S: IndexSet, I> Roll<S, I> {
 
     /// Comes after the children.
     pub(super) fn persist_entry(&mut self, place: &mut Persist<'_>) -> Persisted {
-        if place.flag(self.entry == Entry::UntoldWait)? {
+        if place.flag(self.entry == Entry::UntoldWait)? && place.is_loading() {
+            // A fork that has an entry must have a record, even if none of its children is running.
+            place.tip.strand = place.rt.strands.set_bookmark(place.tip.strand, 0, 0);
             self.entry = Entry::UntoldWait;
         }
         Ok(())

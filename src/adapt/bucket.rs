@@ -87,7 +87,7 @@ impl<W, A: Act<W>> Act<W> for InBucket<A> {
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.wrapper("in_bucket")?;
         if place.transfers() && place.flag(self.lane.is_some())? {
-            let mut rank = self.lane.map_or((0, 0), |lane| place.rt.rank_of(lane, &place.ranks));
+            let mut rank = self.lane.map_or((0, 0), |lane| place.rt.rank(lane, &mut place.ranks));
             place.number(&mut rank.0)?;
             place.number(&mut rank.1)?;
             if place.is_loading() {

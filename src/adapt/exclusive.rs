@@ -111,7 +111,7 @@ impl<W, A: Act<W>> Act<W> for Exclusive<A> {
                 place.arrivals.claims.push((self.thing.clone(), !holds, ticket, place.tip.strand));
             }
         }
-        if place.handover.is_some() {
+        if place.is_handing_over() {
             self.standing = Standing::Over;
         }
         self.act.persist(place)

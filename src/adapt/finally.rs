@@ -41,7 +41,7 @@ impl<W, A: Act<W>, F: FnOnce(&mut W, Outcome, &mut Cx<'_, W>) + Clone + 'static>
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.wrapper("finally")?;
-        self.cleanup.take_if(|_| place.handover.is_some());
+        self.cleanup.take_if(|_| place.is_handing_over());
         self.act.persist(place)
     }
 }

@@ -76,7 +76,8 @@ fn persist_choice(
     place.optional(taken)?;
     let Some(was) = *taken else { return Ok(()) };
     let pairs = place.pair_children(count, branch)?;
-    let Some(now) = pairs.now.get(was).copied().flatten() else { return place.lose_child(&pairs, was) };
+    let Some(&now) = pairs.now.get(was) else { return place.damaged("a branch that was taken is not there") };
+    let Some(now) = now else { return place.lose_child(&pairs, was) };
     *taken = Some(now);
     stage.persist(place, &mut |place| branch(now, place))
 }

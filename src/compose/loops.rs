@@ -143,7 +143,7 @@ impl<W> Rounds<W> for Repeat {
 
     #[inline]
     fn ended(&mut self, result: Result<(), Error>) -> Next {
-        self.done += 1;
+        self.done = self.done.saturating_add(1);
         if result.is_ok() { Next::AtOnce } else { Next::End(result) }
     }
 

@@ -1,11 +1,12 @@
 //! Side by side.
 
+use std::any::Any;
 use std::fmt;
 use std::time::Duration;
 
 use super::seq::{Delayed, delayed};
 use crate::act::{
-    Act, Acts, BoxAct, Children, Cx, Ends, Fork, Persist, Persisted, Progress, Step, Walk, clone_in_place,
+    Act, Acts, BoxAct, Children, Cx, Ends, Fork, Persist, Persisted, Progress, Step, Walk, clone_in_place, forward_to,
 };
 use crate::error::Fault;
 use crate::store::IndexSet;
@@ -148,14 +149,31 @@ pub fn timeline<W>() -> Timeline<W> {
 /// # Ok::<(), TickError>(())
 /// ```
 #[must_use = "an act does nothing until it is spawned"]
-pub struct Timeline<W: 'static>(Para<Vec<Delayed<BoxAct<W>>>>);
+pub struct Timeline<W: 'static>(Para<Vec<Cue<W>>>);
+
+struct Cue<W: 'static> {
+    act: Delayed<BoxAct<W>>,
+    /// How many were added before it. A changed offset can move a cue, which a save must not take for another.
+    number: u32,
+}
+clone_in_place!([W] Cue<W> { act, number });
+
+impl<W> Act<W> for Cue<W> {
+    forward_to!(act);
+
+    fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
+        place.tell_apart(self.number);
+        self.act.persist(place)
+    }
+}
 
 impl<W> Timeline<W> {
     /// Adds an act that starts at `offset`.
     pub fn at(mut self, offset: Duration, act: impl Act<W>) -> Self {
         // In order of offset, so that a tween which ends at an instant goes before one that starts then.
         let acts = self.0.0.children_mut();
-        acts.insert(acts.partition_point(|earlier| earlier.delay() <= offset), delayed(offset, BoxAct::new(act)));
+        let cue = Cue { act: delayed(offset, BoxAct::new(act)), number: acts.len() as u32 };
+        acts.insert(acts.partition_point(|earlier| earlier.act.delay() <= offset), cue);
         let last = acts.len() - 1;
         self.0.0.owed().insert(last);
         self

@@ -88,10 +88,9 @@ pub(super) struct Buckets {
 }
 clone_in_place!([] Buckets { buckets, order, lanes, slice, free_slice });
 
-/// Who goes before whom: among the buckets, in each round, and in each lane.
+/// Who goes before whom: in each round, and in each lane.
 #[derive(Default)]
 pub(crate) struct Ranks {
-    buckets: Map<usize, u64>,
     lanes: Map<usize, u64>,
     pub(super) leaves: Map<StrandId, u64>,
 }
@@ -151,25 +150,21 @@ impl Runtime {
         }
     }
 
+    /// Ranks the lanes of every round.
     #[cfg(feature = "serde")]
-    pub(crate) fn bucket_ranks(&self) -> Ranks {
-        let mut ranks = Ranks::default();
-        for (rank, &bucket) in (0..).zip(&self.buckets.order) {
-            ranks.buckets.insert(bucket, rank);
-            for (rank, &key) in (1..).zip(&self.buckets.buckets[bucket].round) {
-                let Lane { arriving, leaving, .. } = self.buckets.lanes[key];
-                let arrived: Vec<_> = self.strands.on_list(arriving).collect();
-                ranks.lanes.insert(key, rank);
-                ranks.leaves.extend(self.strands.on_list(leaving).chain(arrived.into_iter().rev()).zip(0..));
-            }
-        }
-        ranks
+    pub(crate) fn lane_ranks(&self) -> Ranks {
+        let lanes = self.buckets.buckets.iter().flat_map(|(_, bucket)| bucket.round.iter().copied().zip(1..));
+        Ranks { lanes: lanes.collect(), leaves: Map::default() }
     }
 
-    /// The rank of a lane's bucket, and its own in the round, or zero.
-    pub(crate) fn rank_of(&self, LaneId(lane): LaneId, ranks: &Ranks) -> (u64, u64) {
-        let bucket = self.buckets.lanes[lane as usize].bucket;
-        (ranks.buckets[&bucket], ranks.lanes.get(&(lane as usize)).copied().unwrap_or(0))
+    /// Ranks a lane's leaves. Gives the rank of its bucket, and its own in the round, or zero. Lanes that
+    /// `ranks` lacks are all level.
+    pub(crate) fn rank(&self, LaneId(key): LaneId, ranks: &mut Ranks) -> (u64, u64) {
+        let Lane { bucket, arriving, leaving, in_round, .. } = self.buckets.lanes[key as usize];
+        let arrived: Vec<_> = self.strands.on_list(arriving).collect();
+        ranks.leaves.extend(self.strands.on_list(leaving).chain(arrived.into_iter().rev()).zip(0..));
+        let before = self.buckets.order.iter().take_while(|&&other| other != bucket).count();
+        (before as u64, ranks.lanes.get(&(key as usize)).copied().unwrap_or(in_round.into()))
     }
 
     /// Puts loaded lanes, given in the order of their ranks, in their rounds, and their buckets in order.

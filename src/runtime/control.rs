@@ -30,7 +30,7 @@ pub(crate) enum Change {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Setting {
     paused: bool,
-    holds: u32,
+    pub(super) holds: u32,
     speed: Speed,
 }
 

@@ -15,6 +15,7 @@ use crate::act::{Act, Persist};
 use crate::id::{Group, Name, TaskId};
 use crate::resource::{ResourceHandle, ResourceSettled};
 use crate::runtime::Runtime;
+use crate::runtime::records::text::{self, read};
 use crate::runtime::records::{Carrier, Codec, Codecs, Rewatch};
 use crate::store::Map;
 use crate::time::{LocalClock, Speed};
@@ -36,13 +37,9 @@ pub struct Catalog<W: 'static> {
     pub(super) codecs: Codecs,
 }
 
-fn write<T: Serialize + 'static>(value: &dyn Any) -> Result<String, String> {
+fn write<T: Serialize + DeserializeOwned + 'static>(value: &dyn Any) -> Result<String, String> {
     let value: &T = value.downcast_ref().ok_or_else(|| format!("it is not the registered `{}`", type_name::<T>()))?;
-    ron::to_string(value).map_err(|why| why.to_string())
-}
-
-fn read<T: DeserializeOwned>(text: &str) -> Result<T, String> {
-    ron::from_str(text).map_err(|why| why.to_string())
+    text::write(value)
 }
 
 impl<W> Catalog<W> {

@@ -8,7 +8,7 @@ use super::file::{SavedTask, State};
 use super::recipe::Keyed;
 use super::{Catalog, LoadError, Misplaced, Save};
 use crate::Scheduler;
-use crate::act::persist::{Mode, Problem, Restart, Token};
+use crate::act::persist::{Mode, Problem, Restart, Resumption, Token};
 use crate::act::{Act, Persist, Pools};
 use crate::id::{Name, TaskId};
 use crate::runtime::Runtime;
@@ -20,8 +20,8 @@ use crate::store::StrandId;
 pub(super) enum Fit {
     /// At its place, but for these parts.
     Resumed(Vec<Restart>),
-    /// Not at all: it starts from its beginning.
-    Afresh(Problem),
+    /// Not at all: it starts from this checkpoint, or else from its beginning.
+    Afresh(Problem, Option<Name>),
 }
 
 impl Fit {
@@ -31,7 +31,7 @@ impl Fit {
             Self::Resumed(restarts) => {
                 restarts.iter().map(|restart| at(&restart.problem, Some(restart.from.clone()))).collect()
             }
-            Self::Afresh(problem) => vec![at(problem, None)],
+            Self::Afresh(problem, from) => vec![at(problem, from.clone().map(Resumption::Checkpoint))],
         }
     }
 }
@@ -49,9 +49,19 @@ pub(super) fn load_steps<'a, W>(
     let result = place.on_strand(root, &mut |place| act.persist(place));
     match place.conclude(result) {
         Ok(()) => Ok(Fit::Resumed(std::mem::take(&mut place.restarts))),
-        Err(problem) if matches!(problem.trouble, Trouble::Lost(_)) => Ok(Fit::Afresh(problem)),
+        Err(problem) if matches!(problem.trouble, Trouble::Lost(_)) => {
+            Ok(Fit::Afresh(problem, place.last_checkpoint(&mut |place| act.persist(place))))
+        }
         Err(problem) => Err(problem.trouble),
     }
+}
+
+/// Moves a fresh tree to a checkpoint, and gives the root strand on which it is to be called in the next tick.
+fn restart_at<W>(act: &mut impl Act<W>, checkpoint: &str, position: usize, rt: &mut Runtime) -> StrandId {
+    Persist::new(Mode::Seek, rt, &Codecs::default()).seek(checkpoint, &mut |place| act.persist(place));
+    let root = rt.open_root(position);
+    rt.strands.wake(root);
+    root
 }
 
 struct Attempt<W> {
@@ -118,12 +128,24 @@ impl<W: 'static> Scheduler<W> {
                     let root = place.rt.open_root(position);
                     (load_steps(&mut act, (saved.task.id, root), &saved.steps, restarts, &mut place)?, root)
                 }
+                Fit::Resumed(_)
+                    if let [Token::Text(from)] = &saved.steps[..]
+                        && !place.seek(from, &mut |place| act.persist(place)) =>
+                {
+                    let why = format!("it was to begin at checkpoint `{from}`, which is gone");
+                    (Fit::Afresh(Trouble::Lost(why).into(), None), root)
+                }
+                Fit::Afresh(_, Some(ref from)) => {
+                    let root = restart_at(&mut act, from, position, place.rt);
+                    (fit, root)
+                }
                 fit => (fit, root),
             };
             place.rt.load_task(&saved.task, pools.insert(act), root)?;
             fits.push(fit);
         }
         let arrivals = place.arrivals;
+        arrivals.check_claims()?;
         Ok(Attempt { rt, pools, arrivals, fits })
     }
 

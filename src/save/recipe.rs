@@ -31,7 +31,7 @@ impl<W, Args: 'static> Recipe<W, Args> {
     }
 
     pub(super) fn keyed(&self, args: Args) -> Keyed<W> {
-        Keyed { act: (self.build)(&args), key: self.key.clone(), args: Rc::new(args) }
+        Keyed { act: (self.build)(&args), key: self.key.clone(), args: Rc::new(args), from: None }
     }
 }
 
@@ -51,14 +51,17 @@ pub(super) struct Keyed<W: 'static> {
     act: BoxAct<W>,
     key: Name,
     args: Rc<dyn Any>,
+    /// The checkpoint that it was moved to, which the recipe knows nothing of.
+    from: Option<Name>,
 }
-clone_in_place!([W] Keyed<W> { act, key, args });
+clone_in_place!([W] Keyed<W> { act, key, args, from });
 
 impl<W> Act<W> for Keyed<W> {
     forward_to!(act);
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
-        place.identify(|| Identity::Keyed(self.key.clone(), self.args.clone()))?;
+        place.identify(|| Identity::Keyed(self.key.clone(), self.args.clone(), self.from.clone()))?;
+        place.sought().inspect(|&name| self.from = Some(name.clone()));
         self.act.persist(place)
     }
 }

@@ -21,9 +21,10 @@ impl<W: 'static> Scheduler<W> {
     /// Lets a task go on in `act`, from the place that it has come to, as if it had been saved and loaded.
     /// It keeps its id, clock, groups and joiners, and needs no recipe.
     ///
-    /// Where the place cannot be found, or a running step cannot be saved, the innermost named step
-    /// around it that is a child of a `seq` is cancelled and starts again. With none, its `seq` starts over
-    /// from a checkpoint, or else the whole task. Gives those places. What remotes have asked for is served first.
+    /// Where the place cannot be found, or a running step cannot be saved, the innermost `seq` around it
+    /// that is able to starts over: from its running child if that has or holds a name, or else from a checkpoint.
+    /// With no such `seq`, the whole task does. What was running there is cancelled. Gives those places. What
+    /// remotes have asked for is served first.
     ///
     /// ```
     /// use cuetree::prelude::*;
@@ -72,7 +73,7 @@ impl<W: 'static> Scheduler<W> {
         self.rt.set_task_aside(position);
         let handover = match &fit {
             Fit::Resumed(restarts) => self.visit_live(position, catalog, restarts.clone(), Some(Handover::default())).1,
-            Fit::Afresh(_) => None,
+            Fit::Afresh(..) => None,
         };
         let (old, misplaced) = (self.rt.tasks[position], fit.misplaced(id, None));
         if !misplaced.is_empty() && !self.rt.is_held(old.strand) {
@@ -110,10 +111,10 @@ impl<W: 'static> Scheduler<W> {
         restarts: Vec<Restart>,
         handover: Option<Handover>,
     ) -> (Result<Vec<Token>, Fit>, Option<Handover>) {
-        let (task, ranks) = (self.rt.tasks[position], self.rt.bucket_ranks());
+        let task = self.rt.tasks[position];
         let mut place = Persist::new(Mode::Save, &mut self.rt, &catalog.codecs);
-        (place.is_live, place.ranks, place.restarts, place.handover) = (true, ranks, restarts, handover);
-        (record_steps(&mut self.pools, task, &mut place).map_err(Fit::Afresh), place.handover)
+        (place.is_live, place.restarts, place.handover) = (true, restarts, handover);
+        (record_steps(&mut self.pools, task, &mut place).map_err(|problem| Fit::Afresh(problem, None)), place.handover)
     }
 }
 

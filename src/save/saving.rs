@@ -21,16 +21,19 @@ impl<W: 'static> Scheduler<W> {
     /// running step may hide state, or a recipe or type is missing from the catalog.
     pub fn save(&mut self, catalog: &Catalog<W>) -> Result<Save, SaveError> {
         self.admit_asked();
-        let (live, ranks) = (self.rt.tasks.live().collect::<Vec<_>>(), self.rt.bucket_ranks());
+        let (live, ranks) = (self.rt.tasks.live().collect::<Vec<_>>(), self.rt.lane_ranks());
         let mut place = Persist::new(Mode::Identify, &mut self.rt, &catalog.codecs);
         place.ranks = ranks;
         let mut tasks: Vec<SavedTask> = Vec::new();
         let is_among = |tasks: &[SavedTask], id| tasks.binary_search_by_key(&id, |saved| saved.task.id).is_ok();
         for (position, task) in live {
             let mut save = || {
-                let Some((key, args)) = identify(&mut self.pools, task, catalog, &mut place)? else { return Ok(None) };
+                let Some((key, args, from)) = identify(&mut self.pools, task, catalog, &mut place)? else {
+                    return Ok(None);
+                };
                 let record = place.rt.record_task(position, |id| is_among(&tasks, id))?;
-                let steps = record_steps(&mut self.pools, task, &mut place)?;
+                let mut steps = record_steps(&mut self.pools, task, &mut place)?;
+                steps.extend(from.filter(|_| !record.started).map(Token::Text));
                 if steps.len().max(tasks.len() + 1) > SAVED_ENTRIES {
                     return Err(Trouble::Refused(format!(
                         "a save holds at most {SAVED_ENTRIES} tasks, or records in one"
@@ -56,21 +59,21 @@ impl<W: 'static> Scheduler<W> {
     }
 }
 
-/// The key and arguments of a task, or `None` if it is transient.
+/// The key, arguments and first checkpoint of a task, or `None` if it is transient.
 fn identify<W: 'static>(
     pools: &mut Pools<W>,
     task: Task,
     catalog: &Catalog<W>,
     place: &mut Persist<'_>,
-) -> Result<Option<(Name, String)>, Trouble> {
+) -> Result<Option<(Name, String, Option<Name>)>, Trouble> {
     place.begin(Mode::Identify, task.id, &[]);
     // It stops as soon as it knows.
     let _ = pools[task.pool].persist(task.key, place);
     let refused = |why: String| Err(Trouble::Refused(why));
     match place.identity.take() {
         Some(Identity::Transient) => Ok(None),
-        Some(Identity::Keyed(key, args)) => match catalog.kinds.get(&key).map(|kind| (kind.write_args)(&*args)) {
-            Some(Ok(args)) => Ok(Some((key, args))),
+        Some(Identity::Keyed(key, args, from)) => match catalog.kinds.get(&key).map(|kind| (kind.write_args)(&*args)) {
+            Some(Ok(args)) => Ok(Some((key, args, from))),
             Some(Err(why)) => refused(format!("the argument of `{key}` cannot be written: {why}")),
             None => refused(format!("its recipe `{key}` is not in the catalog; add it with `Catalog::task`")),
         },

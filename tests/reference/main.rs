@@ -8,6 +8,8 @@ mod observed;
 mod program;
 mod real;
 mod round_trips;
+#[cfg(feature = "serde")]
+mod senseless;
 
 use fastrand::Rng;
 use model::Model;

@@ -201,7 +201,7 @@ impl Act<World> for Busy {
             return step;
         }
         note(world, cx, self.label, cx.dt().as_nanos() as u64);
-        self.calls -= 1;
+        self.calls = self.calls.saturating_sub(1);
         if self.calls == 0 { Step::Done } else { Step::Continue }
     }
 
@@ -221,7 +221,7 @@ struct Restless {
 impl Act<World> for Restless {
     fn run(&mut self, world: &mut World, cx: &mut Cx<World>) -> Step {
         note(world, cx, self.label, cx.event::<u32>().map_or(9, |&message| message.into()));
-        self.calls += 1;
+        self.calls = self.calls.saturating_add(1);
         match self.calls {
             1 => cx.sleep(units(2)),
             2 => cx.suspend_on_event::<u32>(),

@@ -70,6 +70,22 @@ fn values_nested_too_deeply_are_refused_both_ways() {
 }
 
 #[test]
+fn a_value_that_could_be_written_but_not_read_is_refused_by_the_save() {
+    #[derive(Clone, serde::Serialize, serde::Deserialize)]
+    struct Nest(Vec<Nest>);
+    let nest = (0..50).fold(Nest(Vec::new()), |inner, _| Nest(vec![inner]));
+    let (state, held) = (nest.clone(), nest);
+    let acts = [
+        cuetree::save::stateful(state, |_, _: &mut Log, _| Step::Continue).boxed(),
+        with(|_: &mut Log| held, |_| pause(5)).boxed(),
+    ];
+    for act in acts {
+        let refusal = playing(act.clone(), 1).save(catalog_of(act).value::<Nest>("nest")).unwrap_err();
+        assert!(refusal.to_string().contains("could not be read back"), "{refusal}");
+    }
+}
+
+#[test]
 fn a_save_from_another_game_names_what_is_missing() {
     let (save, mut catalog) = (saved_at(pause(5), 1), Catalog::new());
     let mut scheduler = playing(seq((pause(5), say("untouched"))), 1);

@@ -1,9 +1,9 @@
 //! Old saves in scripts that a patch has changed.
 
 use cuetree::prelude::*;
-use cuetree::save::LoadError;
+use cuetree::save::{self, LoadError};
 
-use crate::{Log, catalog_of, loaded, pause, rest, saved_at, say, secs};
+use crate::{Log, catalog_of, loaded, pause, playing, recipe, rest, saved_at, say, secs};
 
 fn named(name: &str, seconds: u64) -> BoxAct<Log> {
     seq((pause(seconds), say(name))).named(name).boxed()
@@ -106,6 +106,12 @@ fn it_never_resumes_where_an_edit_leaves_doubt() {
         // A step that has run would run again, or one that has not would be passed over.
         (seq([named("gift", 1), walk()]).boxed(), seq([walk(), named("gift", 1)]).boxed()),
         (seq([walk(), named("gift", 1)]).boxed(), seq([named("gift", 1), walk()]).boxed()),
+        (seq([named("gift", 1), say("a").named("a").boxed(), walk()]).boxed(), {
+            seq([walk(), seq([named("gift", 1), say("a").named("a").boxed()]).boxed()]).boxed()
+        }),
+        (seq([seq([named("gift", 1), named("a", 1)]).boxed(), walk()]).boxed(), {
+            seq([named("a", 1), walk(), named("gift", 1)]).boxed()
+        }),
         (pause(5).named("step").boxed(), wait_event::<u8>().named("step").boxed()),
         (walk(), walk().finally(|_, _| {}).boxed()),
         (walk().exclusive("camera").boxed(), walk().exclusive("voice").boxed()),
@@ -158,4 +164,91 @@ fn machine(states: &[&'static str]) -> impl Act<Log> + use<> {
 fn a_machine_knows_its_states_and_history_by_name() {
     assert_eq!(resumed(machine(&["hall", "study"]), machine(&["study", "attic", "hall"])), "study@101");
     assert!(restarted(machine(&["hall", "study"]), machine(&["hall"])).0.contains("was last left in"));
+}
+
+#[test]
+fn a_cue_that_a_new_offset_moves_past_another_is_not_taken_for_it() {
+    let cues = |first, second| timeline().at(secs(first), say("flash")).at(secs(second), say("thunder"));
+    assert_eq!(resumed(cues(1, 5), cues(2, 7)), "thunder@7");
+    restarted(cues(1, 5), cues(6, 5));
+    let cues = |first| timeline().at(secs(first), named("flash", 0)).at(secs(5), named("thunder", 0));
+    assert_eq!(resumed(cues(4), cues(6)), "thunder@5 flash@6");
+    // It is no change to the timeline's neighbours.
+    let later = |first| seq((pause(5), timeline().at(secs(first), say("a")).at(secs(2), say("b"))));
+    assert_eq!(resumed(later(1), later(3)), "b@7 a@8");
+}
+
+#[test]
+fn a_checkpoint_inside_the_part_that_was_lost_counts() {
+    let chapter = || seq([say("gift"), mark("paid"), say("b"), named("walk", 5)]);
+    let scene = |title| seq((mark("start"), say("a"), chapter().named(title)));
+    assert_eq!(restarted(scene("one"), scene("first")).1, "b@3 walk@8");
+    let (why, rest) = restarted(chapter(), chapter().finally(|log, _| log.push("tidy".into())));
+    assert!(why.ends_with("its restart is from checkpoint `paid`"), "{why}");
+    assert_eq!(rest, "b@3 walk@8 tidy");
+}
+
+#[test]
+fn a_restart_does_not_jump_ahead_to_another_checkpoint_of_the_same_name() {
+    let old = seq([say("a"), mark("here"), named("walk", 5), mark("here"), say("z")]);
+    assert_eq!(restarted(old, seq([say("a"), named("run", 5), mark("here"), say("z")])).1, "a@3 run@8 z@8");
+    let scene = |title| seq((repeat(1, seq([mark("here"), named("walk", 5)])).named(title), mark("here"), say("z")));
+    assert_eq!(restarted(scene("one"), scene("first")).1, "walk@8 z@8");
+}
+
+#[test]
+fn a_task_that_is_yet_to_begin_at_a_checkpoint_still_does_after_a_load() {
+    let scene = |name| seq([say("gift"), mark(name), say("b")]);
+    let mut scheduler = Scheduler::new();
+    scheduler.spawn(save::from_checkpoint(recipe(scene("paid")).start(()), "paid").unwrap());
+    let catalog = catalog_of(scene("paid"));
+    let save = loaded(&scheduler.save(&catalog).unwrap(), &catalog).unwrap().save(&catalog).unwrap();
+    assert_eq!(rest(&mut loaded(&save, &catalog).unwrap()), "b@0");
+    assert!(matches!(loaded(&save, &catalog_of(scene("renamed"))), Err(LoadError::Misplaced(_))));
+}
+
+/// Sleeps in "idle", with whatever transitions `edit` adds.
+fn sleeper(edit: fn(&mut Chart<Log, &'static str>)) -> impl Act<Log> {
+    let mut chart = Chart::new();
+    for state in ["idle", "alert", "bored"] {
+        chart.state(state).on_entry(move |log: &mut Log, me| log.push(format!("{state}@{}", me.cx.now().as_secs())));
+    }
+    edit(&mut chart);
+    chart.build().unwrap().start(())
+}
+
+#[test]
+fn a_sleeping_machine_looks_at_a_condition_that_it_has_gained() {
+    let watchful = || sleeper(|chart| chart.from("idle").when(|_, _| true).to("alert"));
+    assert_eq!(resumed(sleeper(|_| {}), watchful()), "alert@3");
+    assert_eq!(resumed(para((pause(9), sleeper(|_| {}))), para((pause(9), watchful()))), "alert@3");
+}
+
+#[test]
+fn a_pause_holds_for_a_transition_that_a_machine_has_gained() {
+    let mut scheduler = playing(sleeper(|_| {}), 3);
+    let id = scheduler.inspect().tasks[0].id;
+    scheduler.pause_for(id, secs(2));
+    let save = scheduler.save(&catalog_of(sleeper(|_| {}))).unwrap();
+    let listener = || sleeper(|chart| chart.from("idle").on::<char>().to("alert"));
+    let mut plain = playing(listener(), 3);
+    plain.pause_for(id, secs(2));
+    let [found, expected] = [loaded(&save, &catalog_of(listener())).unwrap(), plain].map(|mut scheduler| {
+        scheduler.post('!');
+        rest(&mut scheduler)
+    });
+    assert_eq!((found.as_str(), expected.as_str()), ("alert@3", "alert@3"));
+}
+
+#[test]
+fn a_delay_of_a_state_is_not_taken_for_another() {
+    let old = sleeper(|chart| {
+        chart.from("idle").after(secs(9)).to("bored");
+        chart.from("idle").after(secs(5)).to("alert");
+    });
+    let new = sleeper(|chart| {
+        chart.from("idle").after(secs(5)).to("alert");
+        chart.from("idle").after(secs(9)).to("bored");
+    });
+    assert!(restarted(old, new).0.contains("the delays of state `idle` have changed places"));
 }

@@ -5,6 +5,7 @@
 mod damage;
 mod edits;
 mod holdings;
+mod random_edits;
 mod refusals;
 mod replacing;
 mod sample;

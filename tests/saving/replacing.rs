@@ -75,3 +75,40 @@ fn the_task_keeps_its_id_its_pause_and_its_joiners() {
     assert_eq!(rest(&mut scheduler), "joined@17");
     assert!(scheduler.replace(id, pause(1), &Catalog::new(), &mut log).unwrap_err().to_string().contains("has ended"));
 }
+
+#[test]
+fn a_part_that_has_been_cleaned_up_is_not_entered_at_a_checkpoint() {
+    let lines = || seq((say("lock"), checkpoint("locked"), say("b"), pause(5)));
+    let (restarts, now, later) = replaced(tidied("old", lines()), tidied("new", lines()));
+    assert_eq!((restarts, now.as_str()), (vec![None], "old:Cancelled"));
+    assert_eq!(later, "lock@3 b@3 new:Done");
+}
+
+#[test]
+fn an_act_around_a_restart_can_tell_that_its_successor_is_to_clean_up() {
+    #[derive(Clone)]
+    struct Locked<A>(Slot<A>, bool);
+
+    impl<A: Act<Log>> Act<Log> for Locked<A> {
+        fn run(&mut self, log: &mut Log, cx: &mut Cx<Log>) -> Step {
+            self.0.run(log, cx)
+        }
+
+        fn cancel(&mut self, log: &mut Log, cx: &mut Cx<Log>) {
+            self.0.cancel(log, cx);
+            log.extend(self.1.then(|| "unlock".into()));
+        }
+
+        fn persist(&mut self, place: &mut Persist) -> Persisted {
+            place.wrapper("locked")?;
+            self.1 &= !place.is_handing_over();
+            self.0.persist(place)
+        }
+    }
+
+    let scene = |lines: Vec<_>| {
+        Locked(Slot::new(seq((tidied("talk", seq(lines)),))), true).timeout(secs(6)).or_else(|_| nothing())
+    };
+    let (_, now, later) = replaced(scene(vec![pause(9)]), scene(vec![say("new"), pause(9)]));
+    assert_eq!((now.as_str(), later.as_str()), ("talk:Cancelled", "new@3 talk:Cancelled unlock"));
+}

@@ -68,8 +68,8 @@ pub(crate) enum Mode {
 /// How a task is to be treated in a save.
 pub(crate) enum Identity {
     Transient,
-    /// Its key and its arguments.
-    Keyed(Name, Rc<dyn Any>),
+    /// Its key, its arguments, and the checkpoint that it was made to begin at.
+    Keyed(Name, Rc<dyn Any>, Option<Name>),
 }
 
 #[derive(Clone)]
@@ -185,6 +185,12 @@ impl<'a> Persist<'a> {
     /// Whether the act is being loaded, and so is to take its state from the calls that it makes.
     pub fn is_loading(&self) -> bool {
         self.mode == Mode::Load
+    }
+
+    /// Whether [`replace`](crate::Scheduler#method.replace) is handing the act's state to its successor in another
+    /// tree. The act may yet be cancelled, to reach a child that starts again, and must then clean up nothing of its own.
+    pub fn is_handing_over(&self) -> bool {
+        self.handover.is_some()
     }
 
     /// Whether state is being saved or loaded, so that only running acts are visited.
@@ -304,6 +310,11 @@ impl<'a> Persist<'a> {
 
     pub(crate) fn lose(&mut self, why: impl Into<String>) -> Persisted {
         self.report(Trouble::Lost(why.into()))
+    }
+
+    /// Stops at something that no program could have saved.
+    pub(crate) fn damaged(&mut self, why: &'static str) -> Persisted {
+        self.report(Trouble::Damaged(why))
     }
 
     fn changed<T>(&mut self) -> Result<T, Stopped> {

@@ -18,6 +18,9 @@ record! {
     }
 }
 
+/// The hash of nothing.
+const BLANK: u64 = 0xcbf2_9ce4_8422_2325;
+
 /// The outline that is being drawn.
 #[derive(Default)]
 pub(super) struct Sketch {
@@ -68,10 +71,13 @@ impl Outline {
         self.names.iter().find(|entry| entry.0 as usize == child).map(|entry| &entry.1)
     }
 
-    /// The child with the one checkpoint of this name.
-    pub(super) fn checkpoint(&self, name: &str) -> Option<usize> {
-        let mut children = self.checkpoints.iter().filter(|entry| entry.1 == name).map(|entry| entry.0 as usize);
-        children.next().filter(|_| children.next().is_none())
+    /// The child of each checkpoint that no other shares a name with.
+    pub(super) fn checkpoints(&self) -> Map<&str, usize> {
+        let mut children = Map::default();
+        for (child, name) in &self.checkpoints {
+            children.entry(name.as_str()).and_modify(|twice| *twice = None).or_insert(Some(*child as usize));
+        }
+        children.into_iter().filter_map(|(name, child)| Some((name, child?))).collect()
     }
 
     /// Latest first.
@@ -79,18 +85,30 @@ impl Outline {
         self.checkpoints.iter().rev().filter(move |entry| (entry.0 as usize) < child).map(|entry| &entry.1)
     }
 
+    /// A name that was before the child `was` and is after the child `now` of `new`, or the other way round.
+    pub(super) fn crossing(&self, was: usize, new: &Self, now: usize) -> Option<&Name> {
+        if self.shapes == new.shapes {
+            return None;
+        }
+        self.ties(new).find(|&(_, old, new)| old.cmp(&was) != new.cmp(&now)).map(|(name, ..)| name)
+    }
+
+    /// Each name that only one child has on either side, with those two children.
+    fn ties(&self, new: &Self) -> impl Iterator<Item = (&Name, usize, usize)> {
+        let (old_owners, new_owners) = (owners(&self.names), owners(&new.names));
+        self.names.iter().filter_map(move |(_, name)| {
+            Some((name, old_owners[name].filter(|&old| old < self.len())?, (*new_owners.get(name)?)?))
+        })
+    }
+
     /// For each saved child, the one of `new` that it is for certain.
     ///
-    /// Names that only one child has on either side tie the two together. The children between two
-    /// such ties are paired off if they have the same shapes.
+    /// Names tie children together. Those between two ties are paired off if they have the same shapes.
     pub(super) fn pair(&self, new: &Self) -> Vec<Option<usize>> {
         if self.shapes == new.shapes {
             return (0..self.len()).map(Some).collect();
         }
-        let (old_owners, new_owners) = (owners(&self.names), owners(&new.names));
-        let tie =
-            |(_, name): &(u32, Name)| old_owners[name].filter(|&old| old < self.len()).zip(*new_owners.get(name)?);
-        let mut ties: Vec<_> = self.names.iter().filter_map(tie).collect();
+        let mut ties: Vec<_> = self.ties(new).map(|(_, old, new)| (old, new)).collect();
         ties.sort_unstable();
         ties.dedup();
         let (mut from, mut to) = (vec![0_u32; self.len()], vec![0_u32; new.len()]);
@@ -114,7 +132,7 @@ impl<'a> Persist<'a> {
         // An outline passes through the parts that are to be cancelled too, which must keep their cleanups.
         let (mode, handover) = (std::mem::replace(&mut self.mode, Mode::Outline), self.handover.take());
         for index in 0..count {
-            (self.sketch.hash, self.sketch.is_certain) = (0xcbf2_9ce4_8422_2325, true);
+            (self.sketch.hash, self.sketch.is_certain) = (BLANK, true);
             // Nothing stops an outline.
             let _ = child(index, self);
             self.sketch.outline.shapes.push((self.sketch.hash ^ self.sketch.hash >> 32) as u32);
@@ -160,6 +178,13 @@ impl<'a> Persist<'a> {
             None => {
                 self.at_child(index, &mut |place| place.lose("it has no name, and it or its neighbours have changed"))
             }
+        }
+    }
+
+    /// Sets a child apart from siblings of its shape, without changing the shape of their parent. Call it first.
+    pub(crate) fn tell_apart(&mut self, number: u32) {
+        if self.mode == Mode::Outline && self.sketch.hash == BLANK {
+            self.sketch.add(&number.to_le_bytes());
         }
     }
 

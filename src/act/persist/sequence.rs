@@ -42,7 +42,7 @@ impl Persist<'_> {
             Mode::Save => self.save_sequence(count, current, stage, child),
             Mode::Load => self.load_sequence(count, current, stage, child),
             Mode::Seek => {
-                *current = self.outline(count, child).checkpoint(&self.sought).unwrap_or(0);
+                *current = self.outline(count, child).checkpoints().get(self.sought.as_str()).copied().unwrap_or(0);
                 stage.persist(self, &mut |place| child(*current, place))
             }
             _ => self.survey(count, &|index| index >= *current, child),
@@ -51,7 +51,7 @@ impl Persist<'_> {
 
     /// Moves a fresh tree to the checkpoint `name`. Says whether it is sure to pass just one of that name.
     pub(crate) fn seek(&mut self, name: &str, tree: Inside<'_>) -> bool {
-        let is_there = self.outline(1, &mut |_, place| tree(place)).checkpoint(name).is_some();
+        let is_there = self.outline(1, &mut |_, place| tree(place)).checkpoints().contains_key(name);
         if is_there {
             let mode = std::mem::replace(&mut self.mode, Mode::Seek);
             self.sought = Name::new(name);
@@ -60,6 +60,18 @@ impl Persist<'_> {
             self.mode = mode;
         }
         is_there
+    }
+
+    /// The checkpoint that a seek is moving the tree to.
+    pub(crate) fn sought(&self) -> Option<&Name> {
+        (self.mode == Mode::Seek).then_some(&self.sought)
+    }
+
+    /// Where a task that was lost outside all its sequences can start over in `tree`.
+    pub(crate) fn last_checkpoint(&mut self, tree: Inside<'_>) -> Option<Name> {
+        let outermost =
+            self.saved.iter().position(|token| matches!(token, Token::Children(_))).filter(|_| !self.is_live)?;
+        last_passed(&self.saved[outermost..], &self.outline(1, &mut |_, place| tree(place)), true).map(|(_, name)| name)
     }
 
     fn restart_at(&self, open: usize) -> Option<&Restart> {
@@ -92,13 +104,13 @@ impl Persist<'_> {
     }
 
     fn load_sequence(&mut self, count: usize, current: &mut usize, stage: &mut Stage, child: Child<'_>) -> Persisted {
-        let (outline, saved) = (self.outline(count, child), self.saved_outline()?);
+        let (start, outline, saved) = (self.read, self.outline(count, child), self.saved_outline()?);
         let pairs = Pairs { now: saved.pair(&outline), saved: Some(saved) };
         let mut was = 0_usize;
         self.number(&mut was)?;
         let open = self.read;
         if !matches!(self.next()?, Token::Open) || was >= saved.len() {
-            return self.report(Trouble::Damaged("a sequence is past its end"));
+            return self.damaged("a sequence is past its end");
         }
         if let Some(Restart { child: index, from, .. }) = self.restart_at(open).cloned() {
             (*current, *stage) = (index, Stage::New);
@@ -108,12 +120,10 @@ impl Persist<'_> {
             return self.pass_over(open);
         }
         let (inner_restarts, path) = (self.restarts.len(), self.path.len());
-        let has_crossed =
-            |now| pairs.now.iter().enumerate().any(|(old, new)| new.is_some_and(|new| (old < was) != (new < now)));
         let result = match pairs.now[was] {
             None => self.lose_child(&pairs, was),
-            Some(now) if has_crossed(now) => {
-                self.at_child(was, &mut |place| place.lose("a named step has moved past it"))
+            Some(now) if let Some(name) = saved.crossing(was, &outline, now) => {
+                self.at_child(was, &mut |place| place.lose(format!("`{name}` has moved past it")))
             }
             Some(now) => {
                 *current = now;
@@ -126,7 +136,12 @@ impl Persist<'_> {
             self.read += 1;
             return Ok(());
         };
-        let Some((child, from)) = self.resumption(&pairs, saved, &outline, was) else { return Err(stopped) };
+        let step = pairs.now[was].filter(|_| self.is_live).zip(saved.name_of(was));
+        let resumption = step.map(|(child, name)| (child, Resumption::Step(name.clone()))).or_else(|| {
+            last_passed(&self.saved[start..], &outline, !self.is_live)
+                .map(|(child, name)| (child, Resumption::Checkpoint(name)))
+        });
+        let Some((child, from)) = resumption else { return Err(stopped) };
         let Some(problem) = self.problems.pop_if(|problem| matches!(problem.trouble, Trouble::Lost(_))) else {
             return Err(stopped);
         };
@@ -136,24 +151,12 @@ impl Persist<'_> {
         self.pass_over(open)
     }
 
-    /// The child to start over from, in a sequence that was at `was`.
-    fn resumption(&self, pairs: &Pairs<'_>, saved: &Outline, now: &Outline, was: usize) -> Option<(usize, Resumption)> {
-        let step = pairs.now[was].filter(|_| self.is_live).zip(saved.name_of(was));
-        step.map(|(child, name)| (child, Resumption::Step(name.clone()))).or_else(|| {
-            let mut passed = saved.checkpoints_before(was);
-            passed.find_map(|name| Some((now.checkpoint(name)?, Resumption::Checkpoint(name.clone()))))
-        })
-    }
-
     /// Reads on to just after the `Close` for the `Open` at `open`.
     fn pass_over(&mut self, open: usize) -> Persisted {
-        let mut depth = 0;
-        let length = self.saved[open..].iter().position(|token| {
-            depth += i64::from(matches!(token, Token::Open)) - i64::from(matches!(token, Token::Close));
-            depth == 0
-        });
-        let Some(length) = length else { return self.report(Trouble::Damaged("a sequence has no end")) };
-        (self.read, self.tip.starts_over) = (open + length + 1, true);
+        let Some(rest) = through_close(&self.saved[open..]) else {
+            return self.damaged("a sequence has no end");
+        };
+        (self.read, self.tip.starts_over) = (open + rest.len(), true);
         Ok(())
     }
 
@@ -162,6 +165,32 @@ impl Persist<'_> {
     pub(crate) fn is_handed_over(&mut self, child: Inside<'_>) -> Result<bool, super::Stopped> {
         let met = self.restarts_met;
         child(self)?;
-        Ok(self.handover.is_some() && self.restarts_met == met)
+        Ok(self.is_handing_over() && self.restarts_met == met)
     }
+}
+
+/// Up to and with the `Close` for the first `Open`.
+fn through_close(tokens: &[Token]) -> Option<&[Token]> {
+    let mut depth = 0;
+    let close = tokens.iter().position(|token| {
+        depth += i64::from(matches!(token, Token::Open)) - i64::from(matches!(token, Token::Close));
+        depth == 0 && matches!(token, Token::Close)
+    })?;
+    Some(&tokens[..=close])
+}
+
+/// The last checkpoint that was passed, and the child of `now` that has it. `tokens` begin at the outline of a
+/// sequence. Those in its current child count only if that is `resumable`: one that is cancelled has had its cleanups.
+fn last_passed(tokens: &[Token], now: &Outline, resumable: bool) -> Option<(usize, Name)> {
+    let [Token::Children(saved), Token::Number(was), Token::Open, ..] = tokens else { return None };
+    let (old, new) = (saved.checkpoints(), now.checkpoints());
+    let sequences = through_close(tokens)?.windows(3).rev().filter_map(|window| match window {
+        [Token::Children(outline), Token::Number(current), Token::Open] => Some((outline, *current as usize)),
+        _ => None,
+    });
+    // One in a loop or a fork must not be taken for another of its name that is still ahead.
+    let mut passed = sequences.flat_map(|(outline, current)| outline.checkpoints_before(current)).filter(|name| {
+        old.get(name.as_str()).is_some_and(|&child| (child as u64) < was.saturating_add(resumable.into()))
+    });
+    passed.find_map(|name| Some((*new.get(name.as_str())?, name.clone())))
 }

@@ -34,7 +34,7 @@ impl Persist<'_> {
             })
         } else {
             let record = self.rt.record_wait(&tip, self.codecs, &self.ranks, &mut self.resources);
-            if self.handover.is_some() {
+            if self.is_handing_over() {
                 self.rt.forget_held(strand);
             }
             record.map(|record| self.written.push(Token::Wait(Box::new(record))))

@@ -108,12 +108,13 @@ impl<'a> Persist<'a> {
     /// Saves or loads any value that serde can, with no need for the catalog.
     #[cfg(feature = "serde")]
     pub fn data<T: serde::Serialize + serde::de::DeserializeOwned>(&mut self, value: &mut T) -> Persisted {
+        use crate::runtime::records::text::{read, write};
         match self.mode {
-            Mode::Save => match ron::to_string(value) {
+            Mode::Save => match write(value) {
                 Ok(text) => self.written.push(Token::Value(Value(Name::default(), text))),
                 Err(why) => return self.refuse(format_args!("its state cannot be written: {why}")),
             },
-            Mode::Load => match ron::from_str(&self.saved_value()?.1) {
+            Mode::Load => match read(&self.saved_value()?.1) {
                 Ok(saved) => *value = saved,
                 Err(why) => return self.lose(format!("its state cannot be read: {why}")),
             },

@@ -5,8 +5,10 @@ use std::rc::Rc;
 use super::{Phase, Run};
 use crate::act::persist::Mode;
 use crate::act::{Act, Persist, Persisted, Seat, Stopped};
+use crate::id::Name;
+use crate::limits::STEPS_PER_INSTANT;
 use crate::machine::agent::{Extras, Signal};
-use crate::machine::definition::{Definition, ROOT, StateId};
+use crate::machine::definition::{Definition, ROOT, StateId, Trigger};
 use crate::runtime::records::Listener;
 use crate::store::StrandId;
 
@@ -39,10 +41,16 @@ impl<W, D: Clone + 'static> Run<W, D> {
             if saved != parts {
                 return place.lose(format!("state `{}` has gained or lost an act or a delay", node.name));
             }
+            delay_order(chart, state, place)?;
             delays += node.delays.len();
         }
         if chart[position.active].initial.is_some() {
             return place.lose(format!("state `{}` now has others inside it", chart[position.active].name));
+        }
+        // A machine that slept must now look at its conditions in every tick.
+        let looks = chart[position.active].has_conditions;
+        if place.flag(looks)? != looks {
+            place.starts_over();
         }
         let marks: Vec<_> = [ROOT].into_iter().chain(active.iter().copied()).collect();
         place.one_of(&marks, &mut position.started)?;
@@ -52,6 +60,7 @@ impl<W, D: Clone + 'static> Run<W, D> {
         place.value(&mut position.data)?;
         place.one_of(&[Phase::AtRest, Phase::Interrupted], &mut self.phase)?;
         place.number(&mut self.steps)?;
+        self.steps = self.steps.min(STEPS_PER_INSTANT + 1);
         [&mut position.is_stirred, &mut position.is_over, &mut self.has_told_of_wait]
             .into_iter()
             .try_for_each(|flag| place.number(flag))?;
@@ -66,7 +75,7 @@ impl<W, D: Clone + 'static> Run<W, D> {
         signals(chart, extras, place)?;
         for &state in &active {
             place.enter_name(&chart[state].name);
-            seat(chart, state, extras, &position.data, place)?;
+            seat(chart, state, chart.is_within(position.started, state), extras, &position.data, place)?;
         }
         extras.crew.persist(place)?;
 
@@ -75,7 +84,7 @@ impl<W, D: Clone + 'static> Run<W, D> {
         }
         beside(self.ear, Some(Listener::Already), place)?;
         beside(self.timer, None, place)?;
-        if place.handover.is_some() {
+        if place.is_handing_over() {
             self.phase = Phase::HandedOver;
         }
         Ok(())
@@ -87,6 +96,24 @@ fn active_states<W, D>(chart: &Definition<W, D>, innermost: StateId) -> Vec<Stat
     let mut states: Vec<_> = chart.up_to(innermost, ROOT).collect();
     states.reverse();
     states
+}
+
+/// Deadlines go by index, so the transitions of a state that wait for them must not have changed places.
+fn delay_order<W, D>(chart: &Definition<W, D>, state: StateId, place: &mut Persist<'_>) -> Persisted {
+    let timed = chart[state].rules.iter().filter(|rule| matches!(rule.trigger, Trigger::Timer(_)));
+    let target = |index| {
+        let rule = timed.clone().find(|rule| rule.trigger == Trigger::Timer(index));
+        rule.and_then(|rule| rule.target).map_or_else(Name::default, |(target, _)| chart[target].name.clone())
+    };
+    let targets: Vec<_> = (0..chart[state].delays.len()).map(target).collect();
+    for target in &targets {
+        let mut saved = target.clone();
+        place.text(&mut saved)?;
+        if saved != *target && targets.contains(&saved) {
+            return place.lose(format!("the delays of state `{}` have changed places", chart[state].name));
+        }
+    }
+    Ok(())
 }
 
 /// Saves a state, or finds the one that was saved, or says why not.
@@ -156,6 +183,7 @@ fn signals<W, D>(chart: &Definition<W, D>, extras: &mut Extras<W, D>, place: &mu
 fn seat<W, D: 'static>(
     chart: &Definition<W, D>,
     state: StateId,
+    is_started: bool,
     extras: &mut Extras<W, D>,
     data: &D,
     place: &mut Persist<'_>,
@@ -164,6 +192,9 @@ fn seat<W, D: 'static>(
     let Some(build) = &conduct.act else { return Ok(()) };
     if !place.flag(extras.crew.is_seated(index))? {
         return Ok(());
+    }
+    if !is_started {
+        return place.damaged("a state's act runs before it has started");
     }
     let seed = place.registered(extras.seeds.get(index).and_then(Option::as_ref).filter(|_| conduct.reads_data))?;
     if place.is_loading() {
@@ -178,10 +209,15 @@ fn seat<W, D: 'static>(
 
 fn beside(strand: StrandId, listener: Option<Listener>, place: &mut Persist<'_>) -> Persisted {
     match (place.flag(!strand.is_none())?, strand.is_none()) {
-        (false, _) => Ok(()),
+        (false, true) => Ok(()),
+        // The chart has gained it, and its task is loaded as if paused.
+        (false, false) => {
+            place.rt.strands[strand].paused = true;
+            Ok(())
+        }
         (true, true) => place.lose("its chart no longer has any transition on a message, or after a time"),
         (true, false) => place.on_strand(strand, &mut |place| {
-            place.tip.listener = listener;
+            (place.tip.listener, place.tip.is_timer) = (listener, listener.is_none());
             Ok(())
         }),
     }

@@ -10,6 +10,8 @@
 mod codecs;
 mod messages;
 mod tasks;
+#[cfg(feature = "serde")]
+pub(crate) mod text;
 mod waits;
 
 pub(crate) use codecs::{Carrier, Codec, Codecs, Rewatch};

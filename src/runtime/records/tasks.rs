@@ -107,7 +107,8 @@ impl Runtime {
         let &Common { now, ticks, next_id, .. } = record;
         let is_sound = ticks.max(next_id) < u64::MAX / 2
             && record.holds.iter().all(|&(end, _)| end >= now)
-            && record.skips.iter().all(|skip| !skip.family.is_empty() && skip.family.is_sorted());
+            && record.skips.iter().all(|skip| !skip.family.is_empty() && skip.family.is_sorted_by(|a, b| a < b))
+            && record.settings.iter().all(|(_, setting)| setting.holds < u32::MAX / 2);
         if !is_sound {
             return Err(Trouble::Damaged("its clock, pauses or skips make no sense"));
         }

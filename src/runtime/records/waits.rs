@@ -1,6 +1,7 @@
 //! The wait of one strand.
 
 use std::any::Any;
+use std::collections::BTreeSet;
 
 use super::{Codecs, Rewatch, Trouble, Value, record};
 use crate::bus::{FilterId, Origin};
@@ -61,6 +62,8 @@ pub(crate) struct Tip {
     pub(crate) resource: Option<Rewatch>,
     /// The act is to be called afresh, whatever it waited for.
     pub(crate) starts_over: bool,
+    /// It can wait for nothing but a deadline.
+    pub(crate) is_timer: bool,
 }
 
 /// What can be linked up only once every task is there.
@@ -72,6 +75,17 @@ pub(crate) struct Arrivals {
     pub(crate) lanes: Vec<((u64, u64), LaneId)>,
     /// Each thing, whether the ticket only waits for it, the ticket, and its strand.
     pub(crate) claims: Vec<(Name, bool, u64, StrandId)>,
+}
+
+impl Arrivals {
+    /// Whether each ticket could have been given out, and just once, and each thing has at most one holder.
+    pub(crate) fn check_claims(&self) -> Result<(), Trouble> {
+        let (mut tickets, mut held) = (BTreeSet::new(), BTreeSet::new());
+        let is_sound = self.claims.iter().all(|(thing, waits, ticket, _)| {
+            *ticket < u64::MAX / 2 && tickets.insert(ticket) && (*waits || held.insert(thing))
+        });
+        is_sound.then_some(()).ok_or(Trouble::Damaged("its lines for exclusive things make no sense"))
+    }
 }
 
 impl Runtime {
@@ -174,6 +188,9 @@ impl Runtime {
         if self.strands[id].state != State::Idle && !matches!(record.wait, Wait::None) && !(is_armed && is_message) {
             return Err(Trouble::Damaged("a step waits for two things"));
         }
+        if tip.is_timer && !matches!(record.wait, Wait::None | Wait::Timer(..)) {
+            return Err(Trouble::Damaged("a timer waits for something else"));
+        }
         let mut set = |state, key, subject, manner| {
             let strand = &mut self.strands[id];
             (strand.state, strand.key, strand.subject, strand.manner) = (state, key, subject, manner);
@@ -229,7 +246,10 @@ impl Runtime {
     ) -> Result<(), Trouble> {
         match (tip.listener, kind) {
             (Some(Listener::Already), _) => {}
-            (Some(Listener::To(channel, filter)), _) => self.listen(tip.strand, channel, filter, manner),
+            (Some(Listener::To(channel, FilterId::NONE)), _) => {
+                self.listen(tip.strand, channel, FilterId::NONE, manner)
+            }
+            (Some(Listener::To(channel, filter)), _) => self.listen(tip.strand, channel, filter, Manner::Plain),
             (None, Some(kind)) => {
                 let channel = (codecs.carrier(kind)?.channel)(&mut self.bus);
                 self.listen(tip.strand, channel, FilterId::NONE, manner);
