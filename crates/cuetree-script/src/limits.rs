@@ -12,3 +12,6 @@ pub const NESTING: u32 = 50;
 
 /// Steps in a script, with each `Call` and each round of a `Repeat` or a `Retry` written out.
 pub const STEPS: u64 = 1_000_000;
+
+/// Bytes in a script, with each `Call` written out. A running copy holds a verb's text once for each call.
+pub const EXPANDED_BYTES: u64 = 256 << 20;

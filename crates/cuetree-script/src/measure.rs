@@ -18,14 +18,16 @@ pub(crate) fn too_deep(word: Word) -> Problem {
 struct Size {
     levels: u32,
     steps: u64,
+    /// Of the files that it calls.
+    bytes: u64,
 }
 
 impl Size {
-    const LEAF: Self = Self { levels: 0, steps: 1 };
-    const NONE: Self = Self { levels: 0, steps: 0 };
+    const LEAF: Self = Self { steps: 1, ..Self::NONE };
+    const NONE: Self = Self { levels: 0, steps: 0, bytes: 0 };
 
     fn beside(self, other: Self) -> Self {
-        Self { levels: self.levels.max(other.levels), steps: self.steps + other.steps }
+        Self { levels: self.levels.max(other.levels), steps: self.steps + other.steps, bytes: self.bytes + other.bytes }
     }
 }
 
@@ -49,7 +51,8 @@ impl<'a, V: Vocabulary> Measure<'a, V> {
             return Ok(size);
         }
         self.callers.push(file);
-        let size = self.contents(Word::START, &self.files[file].body, depth)?;
+        let mut size = self.contents(Word::START, &self.files[file].body, depth)?;
+        size.bytes += self.files[file].source.text.len() as u64;
         self.callers.pop();
         Ok(*self.sizes[file].insert(size))
     }
@@ -83,7 +86,7 @@ impl<'a, V: Vocabulary> Measure<'a, V> {
         if depth >= limits::NESTING {
             return Err(too_deep(word).within(&self.current().source));
         }
-        inside(self, depth + 1).map(|size| Size { levels: size.levels + 1, steps: size.steps + 1 })
+        inside(self, depth + 1).map(|size| Size { levels: size.levels + 1, steps: size.steps + 1, ..size })
     }
 
     fn contents(&mut self, word: Word, block: &Block<V>, depth: u32) -> Result<Size, ScriptError> {
@@ -115,22 +118,24 @@ impl<'a, V: Vocabulary> Measure<'a, V> {
                 Clause::Interrupt(trigger, block) => {
                     self.step(trigger, depth)?.beside(self.contents(*word, block, depth)?)
                 }
-                Clause::Finally(cleanups) => Size { levels: 0, steps: cleanups.len() as u64 },
+                Clause::Finally(cleanups) => Size { steps: cleanups.len() as u64, ..Size::NONE },
                 Clause::Weight(_) => Size::NONE,
             });
         }
-        let size = Size { levels: size.levels + clauses, steps: size.steps + u64::from(clauses) };
+        let size = Size { levels: size.levels + clauses, steps: size.steps + u64::from(clauses), ..size };
         self.fit(size, word).map(|()| size)
     }
 
     fn fit(&self, size: Size, word: Word) -> Result<(), ScriptError> {
-        if size.steps <= limits::STEPS {
+        let (limit, help) = if size.steps > limits::STEPS {
+            let help = "each `Call`, and each round of a `Repeat` or a `Retry`, counts in full; `While` and `Forever` count once";
+            (format!("{} steps", limits::STEPS), help)
+        } else if size.bytes + self.current().source.text.len() as u64 > limits::EXPANDED_BYTES {
+            (format!("{} MiB", limits::EXPANDED_BYTES >> 20), "each `Call` counts as the whole text of its file")
+        } else {
             return Ok(());
-        }
-        let message = format!("this takes the script past the limit of {} steps", limits::STEPS);
-        let problem = Problem::new(ErrorKind::Limit, word.span(), message).help(
-            "each `Call`, and each round of a `Repeat` or a `Retry`, counts in full; `While` and `Forever` count once",
-        );
-        Err(problem.within(&self.current().source))
+        };
+        let message = format!("this takes the script past the limit of {limit}");
+        Err(Problem::new(ErrorKind::Limit, word.span(), message).help(help).within(&self.current().source))
     }
 }

@@ -17,6 +17,9 @@ use crate::vocabulary::Vocabulary;
 /// An editor saves in several steps, and this lets most finish.
 const SETTLING: Duration = Duration::from_millis(50);
 
+/// Links may go round. Linux follows no more than this many.
+const LINKS: usize = 40;
+
 /// Watches a script's files, and loads it again when one changes.
 ///
 /// It watches folders, not files, so a save by rename is seen like any other.
@@ -96,8 +99,16 @@ impl Alarm {
     /// Watches before it reads, so that no change falls between the two.
     fn read(&mut self, folder: &Path, name: &str) -> Contents {
         let folder = std::path::absolute(Path::new(".").join(folder)).map_err(|error| error.to_string())?;
-        let path = folder.join(name);
-        // Every folder on the way to the file; and if the script folder has gone, the nearest that is left.
+        // A link's target may be in another folder, and be missing for the moment.
+        let target = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+        for path in std::iter::successors(Some(folder.join(name)), target).take(LINKS) {
+            self.watch_way(&folder, &path)?;
+        }
+        folder::read(&folder, name).map_err(|error| error.to_string())
+    }
+
+    /// Every folder on the way to the file; and if the script folder has gone, the nearest that is left.
+    fn watch_way(&mut self, folder: &Path, path: &Path) -> Result<(), String> {
         let mut way = Vec::new();
         for parent in path.ancestors().skip(1) {
             way.push(parent);
@@ -105,12 +116,7 @@ impl Alarm {
                 break;
             }
         }
-        way.into_iter().rev().try_for_each(|parent| self.watch(parent))?;
-        // A link's target may be in another folder.
-        if let Some(parent) = path.canonicalize().ok().as_deref().and_then(Path::parent) {
-            self.watch(parent)?;
-        }
-        folder::read(&folder, name).map_err(|error| error.to_string())
+        way.into_iter().rev().try_for_each(|parent| self.watch(parent))
     }
 
     fn watch(&mut self, folder: &Path) -> Result<(), String> {

@@ -21,7 +21,7 @@ Usage: play [OPTIONS] [FILE]     play a script (default: the opening)
   --assets DIR       read the map, the patrols and the dialogue from DIR
   -h, --help         print this
 
-Keys: S, Space or Enter skips; Q, Esc or Ctrl-C quits.";
+Keys: S, Space or Enter skips; T shows the live tree; Q, Esc or Ctrl-C quits.";
 
 pub const OPENING: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/play/scripts/opening.ron");
 const ASSETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/opening/assets");
@@ -70,10 +70,17 @@ pub fn parse(arguments: impl IntoIterator<Item: Into<OsString>>) -> Result<Reque
 impl Request {
     /// The script folder, and the name of `file` in it.
     pub fn locate(&self, file: &Path) -> Result<(PathBuf, String), String> {
-        let folder = self.folder.as_deref().or(file.parent()).unwrap_or(file);
-        let absolute = |path| std::path::absolute(Path::new(".").join(path)).map_err(|error| error.to_string());
-        match absolute(file)?.strip_prefix(absolute(folder)?).map(Path::to_str) {
-            Ok(Some("")) => Err(format!("`{}` is not a file", file.display())),
+        let (Some(parent), Some(name)) = (file.parent(), file.file_name()) else {
+            return Err(format!("`{}` is not a file", file.display()));
+        };
+        let folder = self.folder.as_deref().unwrap_or(parent);
+        let real = |path: &Path| {
+            Path::new(".")
+                .join(path)
+                .canonicalize()
+                .map_err(|error| format!("cannot read `{}`: {error}", path.display()))
+        };
+        match real(parent)?.join(name).strip_prefix(real(folder)?).map(Path::to_str) {
             Ok(Some(name)) => Ok((folder.into(), name.into())),
             Ok(None) => Err(format!("the name of `{}` is not Unicode", file.display())),
             Err(_) => Err(format!("`{}` is not in the script folder `{}`", file.display(), folder.display())),

@@ -68,6 +68,7 @@ fn a_call_reaches_a_parent_folder_only_inside_the_script_folder() {
     let (scene, folder) = (scene.to_str().unwrap(), folder.path().to_str().unwrap());
     assert!(run(&[scene]).unwrap_err().contains("leaves the script folder"));
     assert!(run(&[scene, "--folder", folder]).unwrap().starts_with("0.000\ta bow\n"));
+    assert!(run(&[scene, "--folder", &format!("{folder}/act1/..")]).unwrap().starts_with("0.000\ta bow\n"));
 }
 
 #[test]

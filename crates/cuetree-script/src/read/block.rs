@@ -10,7 +10,7 @@ use serde::de::{DeserializeSeed, Deserializer, SeqAccess, Visitor};
 
 use super::Reader;
 use super::step::{Entry, Text};
-use super::words::{Keyword, usage};
+use super::words::Keyword;
 use crate::error::{ErrorKind, Problem};
 use crate::seconds::{Number, Seconds};
 use crate::tree::{Block, Clause, Head, Kind, Step, Test, Word};
@@ -157,7 +157,7 @@ impl<'de, A: SeqAccess<'de>> List<'_, '_, A> {
     #[cold]
     fn incomplete(&mut self, lack: &str) -> A::Error {
         let problem = Problem::new(ErrorKind::Syntax, self.word.span(), format!("`{}` needs {lack}", self.word.text));
-        self.reader.refuse(usage(self.word.text).into_iter().fold(problem, Problem::help))
+        self.reader.refuse(problem.help(self.reader.usage(self.word)))
     }
 
     fn block<V: Vocabulary>(mut self, head: Head<V>) -> Result<Block<V>, A::Error> {
@@ -190,6 +190,20 @@ impl<'de, A: SeqAccess<'de>> List<'_, '_, A> {
         }
         match block.head {
             Head::Race | Head::Select if block.steps.is_empty() => return Err(self.incomplete("a step that can win")),
+            // It would do nothing, and most likely its `)` stands before the steps that it was meant for.
+            Head::Repeat(_)
+            | Head::While(_)
+            | Head::Retry(..)
+            | Head::If(_, None)
+            | Head::Guard(_)
+            | Head::Timeout(_)
+            | Head::Stagger(_)
+            | Head::Speed(_)
+            | Head::OmitOnSkip
+                if block.steps.is_empty() && block.clauses.is_empty() =>
+            {
+                return Err(self.incomplete("steps inside its brackets"));
+            }
             Head::Timeline => order_by_time(&mut block.steps),
             _ => {}
         }

@@ -13,7 +13,7 @@ impl<V: Vocabulary> Phrase for Test<V> {
         let lexicon = reader.conditions;
         let ((word, built_in), arguments) = phrase.variant_seed(ReadWord(reader, lexicon))?;
         reader.within(word, |reader| match built_in {
-            None => own::read(word, arguments).map(Self::Own),
+            None => own::read(reader, word, arguments).map(Self::Own),
             Some(_) => reader.deeper(word, |reader| match *word.text {
                 "Not" => arguments.newtype_variant_seed(reader.one()).map(|test| Self::Not(Box::new(test))),
                 "All" => arguments.tuple_variant(0, reader.many()).map(Self::All),
@@ -29,6 +29,6 @@ impl<V: Vocabulary> Phrase for Cleanup<V> {
     fn read<'de, A: EnumAccess<'de>>(reader: &mut Reader<'_>, phrase: A) -> Result<Self, A::Error> {
         let lexicon = reader.cleanups;
         let ((word, _), arguments) = phrase.variant_seed(ReadWord(reader, lexicon))?;
-        reader.within(word, |_| own::read(word, arguments).map(Self))
+        reader.within(word, |reader| own::read(reader, word, arguments).map(Self))
     }
 }

@@ -21,15 +21,16 @@ use crate::source::Source;
 use crate::tree::{Call, File, Word};
 use crate::vocabulary::Vocabulary;
 use crate::{limits, measure};
-use words::{BUILT_IN_CONDITIONS, BUILT_IN_STEPS, Lexicon};
+use words::{CLEANUP, CONDITION, Lexicon, Role, STEP};
 
 pub(crate) fn file<V: Vocabulary>(source: Source) -> Result<File<V>, ScriptError> {
     let unusable = |message| ScriptError::of_file(ErrorKind::Vocabulary, &source.name, message);
     let mut reader = Reader {
         source: &source,
-        steps: Lexicon::of::<V::Verb>("step", "verbs", BUILT_IN_STEPS).map_err(unusable)?,
-        conditions: Lexicon::of::<V::Condition>("condition", "conditions", BUILT_IN_CONDITIONS).map_err(unusable)?,
-        cleanups: Lexicon::of::<V::Cleanup>("cleanup", "cleanups", &[]).map_err(unusable)?,
+        steps: Lexicon::of::<V::Verb>(&STEP).map_err(unusable)?,
+        conditions: Lexicon::of::<V::Condition>(&CONDITION).map_err(unusable)?,
+        cleanups: Lexicon::of::<V::Cleanup>(&CLEANUP).map_err(unusable)?,
+        wanted: &STEP,
         latest: Word::START,
         open: None,
         depth: 0,
@@ -51,6 +52,8 @@ struct Reader<'a> {
     steps: Lexicon,
     conditions: Lexicon,
     cleanups: Lexicon,
+    /// The kind of word that was looked for last.
+    wanted: &'static Role,
     /// The word that was read last.
     latest: Word,
     /// The innermost word whose arguments are being read.

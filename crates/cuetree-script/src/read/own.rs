@@ -1,11 +1,10 @@
 //! Reading the game's own enums, whose word has been read already.
 
-use std::fmt;
-
 use serde::de::value::{self, StrDeserializer};
-use serde::de::{DeserializeOwned, DeserializeSeed, Deserializer, EnumAccess, Error, MapAccess, SeqAccess};
-use serde::de::{VariantAccess, Visitor};
+use serde::de::{DeserializeOwned, DeserializeSeed, Deserializer, EnumAccess, Error, VariantAccess, Visitor};
 
+use super::Reader;
+use crate::error::{ErrorKind, Problem};
 use crate::tree::Word;
 
 /// Implements every method of `Deserializer` but `deserialize_enum`, as an error.
@@ -46,9 +45,62 @@ pub(super) fn variants<T: DeserializeOwned>() -> Option<&'static [&'static str]>
     variants
 }
 
+/// How `word` is written in RON.
+pub(super) fn form<T: DeserializeOwned>(word: &'static str) -> String {
+    /// Gives the form as its error.
+    struct Ask(&'static str);
+
+    impl<'de> VariantAccess<'de> for Ask {
+        type Error = value::Error;
+
+        fn unit_variant(self) -> Result<(), Self::Error> {
+            Err(Error::custom(self.0))
+        }
+
+        fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, _: S) -> Result<S::Value, Self::Error> {
+            Err(Error::custom(format_args!("{}(value)", self.0)))
+        }
+
+        fn tuple_variant<T: Visitor<'de>>(self, length: usize, _: T) -> Result<T::Value, Self::Error> {
+            Err(Error::custom(format_args!("{}({})", self.0, vec!["value"; length].join(", "))))
+        }
+
+        fn struct_variant<T: Visitor<'de>>(self, fields: &[&str], _: T) -> Result<T::Value, Self::Error> {
+            let fields: Vec<_> = fields.iter().map(|field| format!("{field}: value")).collect();
+            Err(Error::custom(format_args!("{}({})", self.0, fields.join(", "))))
+        }
+    }
+
+    T::deserialize(Begun { word, arguments: Ask(word) }).map_or_else(|form| form.to_string(), |_| word.into())
+}
+
+/// Refuses an unknown field at any depth. serde passes over it, so a misspelt one would silently get its default.
 #[inline]
-pub(super) fn read<'de, T: DeserializeOwned, A: VariantAccess<'de>>(word: Word, arguments: A) -> Result<T, A::Error> {
-    T::deserialize(Begun { word: word.text, arguments })
+pub(super) fn read<'de, T: DeserializeOwned, A: VariantAccess<'de>>(
+    reader: &mut Reader<'_>,
+    word: Word,
+    arguments: A,
+) -> Result<T, A::Error> {
+    let mut unknown = None;
+    let value = serde_ignored::deserialize(Begun { word: word.text, arguments }, |path| {
+        if let serde_ignored::Path::Map { key, .. } = path {
+            unknown.get_or_insert(key);
+        }
+    });
+    unknown.map_or(value, |field| Err(reader.refuse(unknown_field(reader, word, &field))))
+}
+
+#[cold]
+fn unknown_field(reader: &Reader<'_>, word: Word, field: &str) -> Problem {
+    let (text, from) = (&reader.source.text, word.span().end);
+    let mut places =
+        text.get(from..).unwrap_or("").match_indices(field).map(|(at, _)| from + at..from + at + field.len());
+    let key = places.find(|place| {
+        !text[..place.start].ends_with(char::is_alphanumeric)
+            && text[place.end..].trim_start_matches(['"', ' ']).starts_with(':')
+    });
+    let message = format!("`{}` has no field `{field}`", word.text);
+    Problem::new(ErrorKind::Syntax, key.unwrap_or(word.span()), message).help(reader.usage(word))
 }
 
 /// An enum of which the word has been read, and the arguments have not.
@@ -74,91 +126,10 @@ impl<'de, A: VariantAccess<'de>> Deserializer<'de> for Begun<A> {
 
 impl<'de, A: VariantAccess<'de>> EnumAccess<'de> for Begun<A> {
     type Error = A::Error;
-    type Variant = Self;
+    type Variant = A;
 
     #[inline]
-    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), A::Error> {
-        Ok((seed.deserialize(StrDeserializer::new(self.word))?, self))
-    }
-}
-
-impl<'de, A: VariantAccess<'de>> VariantAccess<'de> for Begun<A> {
-    type Error = A::Error;
-
-    fn unit_variant(self) -> Result<(), A::Error> {
-        self.arguments.unit_variant()
-    }
-
-    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, A::Error> {
-        self.arguments.newtype_variant_seed(seed)
-    }
-
-    fn tuple_variant<T: Visitor<'de>>(self, length: usize, visitor: T) -> Result<T::Value, A::Error> {
-        self.arguments.tuple_variant(length, visitor)
-    }
-
-    fn struct_variant<T: Visitor<'de>>(
-        self,
-        fields: &'static [&'static str],
-        visitor: T,
-    ) -> Result<T::Value, A::Error> {
-        self.arguments.struct_variant(fields, Strict { inner: visitor, fields })
-    }
-}
-
-/// Refuses unknown fields. serde passes over them, so a misspelt one would silently get its default.
-struct Strict<T> {
-    inner: T,
-    fields: &'static [&'static str],
-}
-
-impl<'de, T: Visitor<'de>> Visitor<'de> for Strict<T> {
-    type Value = T::Value;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.inner.expecting(f)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<T::Value, A::Error> {
-        self.inner.visit_map(Strict { inner: map, fields: self.fields })
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, values: A) -> Result<T::Value, A::Error> {
-        self.inner.visit_seq(values)
-    }
-}
-
-impl<'de, A: MapAccess<'de>> MapAccess<'de> for Strict<A> {
-    type Error = A::Error;
-
-    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, A::Error> {
-        let field = self.inner.next_key_seed(Field(self.fields))?;
-        field.map(|field| seed.deserialize(StrDeserializer::new(field))).transpose()
-    }
-
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, A::Error> {
-        self.inner.next_value_seed(seed)
-    }
-}
-
-struct Field(&'static [&'static str]);
-
-impl<'de> DeserializeSeed<'de> for Field {
-    type Value = &'static str;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<&'static str, D::Error> {
-        deserializer.deserialize_identifier(self)
-    }
-}
-
-impl Visitor<'_> for Field {
-    type Value = &'static str;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the name of a field")
-    }
-
-    fn visit_str<E: Error>(self, name: &str) -> Result<&'static str, E> {
-        self.0.iter().copied().find(|&field| field == name).ok_or_else(|| E::unknown_field(name, self.0))
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, A), A::Error> {
+        Ok((seed.deserialize(StrDeserializer::new(self.word))?, self.arguments))
     }
 }

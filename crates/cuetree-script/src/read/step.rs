@@ -30,7 +30,7 @@ impl<V: Vocabulary> Phrase for Entry<V> {
         let lexicon = reader.steps;
         let ((word, built_in), arguments) = phrase.variant_seed(ReadWord(reader, lexicon))?;
         reader.within(word, |reader| match built_in {
-            None => Ok(Self::Step(Step { word, kind: Kind::Verb(own::read(word, arguments)?) })),
+            None => Ok(Self::Step(Step { word, kind: Kind::Verb(own::read(reader, word, arguments)?) })),
             Some(index) => Self::built_in(reader, word, KEYWORDS[index], arguments),
         })
     }

@@ -15,15 +15,9 @@ macro_rules! keywords {
         pub(super) enum Keyword { $($keyword),* }
 
         pub(super) const KEYWORDS: &[Keyword] = &[$(Keyword::$keyword),*];
-        pub(super) const BUILT_IN_STEPS: &[&str] = &[$(stringify!($keyword)),*];
+        const BUILT_IN_STEPS: &[&str] = &[$(stringify!($keyword)),*];
 
-        /// How a built-in step is written in RON.
-        pub(super) fn usage(word: &str) -> Option<&'static str> {
-            match word {
-                $(stringify!($keyword) => Some(concat!("write `", stringify!($keyword), "(", $arguments, ")`")),)*
-                _ => None,
-            }
-        }
+        const STEP_FORMS: &[&str] = &[$(concat!(stringify!($keyword), "(", $arguments, ")")),*];
     };
 }
 
@@ -66,23 +60,46 @@ keywords! {
     Weight "number",
 }
 
-pub(super) const BUILT_IN_CONDITIONS: &[&str] = &["Not", "All", "Any"];
+/// One kind of place for a word.
+pub(super) struct Role {
+    pub(super) noun: &'static str,
+    own_noun: &'static str,
+    /// Where such a word goes.
+    place: &'static str,
+    built_in: &'static [&'static str],
+    forms: &'static [&'static str],
+}
+
+pub(super) static STEP: Role = Role {
+    noun: "step",
+    own_noun: "verbs",
+    place: "among a block's steps",
+    built_in: BUILT_IN_STEPS,
+    forms: STEP_FORMS,
+};
+
+pub(super) static CONDITION: Role = Role {
+    noun: "condition",
+    own_noun: "conditions",
+    place: "first in an `If`, a `While`, a `Guard` or a `WaitUntil`",
+    built_in: &["Not", "All", "Any"],
+    forms: &["Not(condition)", "All(conditions...)", "Any(conditions...)"],
+};
+
+pub(super) static CLEANUP: Role =
+    Role { noun: "cleanup", own_noun: "cleanups", place: "inside a `Finally`", built_in: &[], forms: &[] };
 
 /// The words that may stand in one kind of place.
 #[derive(Clone, Copy)]
 pub(super) struct Lexicon {
-    noun: &'static str,
-    own_noun: &'static str,
+    role: &'static Role,
     own: &'static [&'static str],
-    built_in: &'static [&'static str],
+    own_form: fn(&'static str) -> String,
 }
 
 impl Lexicon {
-    pub(super) fn of<T: DeserializeOwned>(
-        noun: &'static str,
-        own_noun: &'static str,
-        built_in: &'static [&'static str],
-    ) -> Result<Self, String> {
+    pub(super) fn of<T: DeserializeOwned>(role: &'static Role) -> Result<Self, String> {
+        let Role { noun, own_noun, built_in, .. } = role;
         let name = std::any::type_name::<T>();
         let own = own::variants::<T>()
             .ok_or_else(|| format!("the game's {own_noun}, `{name}`, must be an enum with serde's default tagging"))?;
@@ -90,16 +107,47 @@ impl Lexicon {
             Some(word) => {
                 Err(format!("`{word}` in `{name}` is also a built-in {noun}; rename it, or use `#[serde(rename)]`"))
             }
-            None => Ok(Self { noun, own_noun, own, built_in }),
+            None => Ok(Self { role, own, own_form: own::form::<T> }),
         }
     }
 
+    fn words(self) -> impl Iterator<Item = &'static &'static str> {
+        self.own.iter().chain(self.role.built_in)
+    }
+
+    /// Goes by address, because a verb and a cleanup may be spelt alike.
+    fn form(self, word: Word) -> Option<String> {
+        let index = self.words().position(|known| std::ptr::eq(known, word.text))?;
+        Some(match index.checked_sub(self.own.len()) {
+            Some(built_in) => self.role.forms[built_in].into(),
+            None => (self.own_form)(word.text),
+        })
+    }
+}
+
+impl Reader<'_> {
+    fn lexicons(&self) -> impl Iterator<Item = Lexicon> {
+        [self.steps, self.conditions, self.cleanups].into_iter()
+    }
+
+    pub(super) fn is_own(&self, word: Word) -> bool {
+        self.lexicons().flat_map(|lexicon| lexicon.own).any(|own| std::ptr::eq(own, word.text))
+    }
+
+    /// How to write `word`, in RON's terms.
+    pub(super) fn usage(&self, word: Word) -> String {
+        let form = self.lexicons().find_map(|lexicon| lexicon.form(word));
+        format!("write `{}`", form.as_deref().unwrap_or(word.text))
+    }
+
     #[cold]
-    fn unknown(self, word: &str, offset: usize) -> Problem {
-        let Self { noun, own_noun, own, built_in } = self;
+    fn unknown(&self, lexicon: Lexicon, word: &str, offset: usize) -> Problem {
+        let Lexicon { role: Role { noun, own_noun, built_in, .. }, own, .. } = lexicon;
         let mut problem =
             Problem::new(ErrorKind::UnknownWord, offset..offset + word.len(), format!("unknown {noun} `{word}`"));
-        if let Some(nearest) = nearest(word, own.iter().chain(built_in)) {
+        if let Some(Lexicon { role, .. }) = self.lexicons().find(|other| other.words().any(|&known| known == word)) {
+            problem = problem.help(format!("`{word}` is a {}, which goes {}", role.noun, role.place));
+        } else if let Some(nearest) = nearest(word, lexicon.words()) {
             problem = problem.help(format!("did you mean `{nearest}`?"));
         }
         problem = problem.help(match own {
@@ -133,6 +181,7 @@ impl<'de> DeserializeSeed<'de> for ReadWord<'_, '_> {
 
     #[inline]
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
+        self.0.wanted = self.1.role;
         deserializer.deserialize_identifier(self)
     }
 }
@@ -141,7 +190,7 @@ impl Visitor<'_> for ReadWord<'_, '_> {
     type Value = (Word, Option<usize>);
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "a {}", self.1.noun)
+        write!(f, "a {}", self.1.role.noun)
     }
 
     #[inline]
@@ -157,9 +206,9 @@ impl Visitor<'_> for ReadWord<'_, '_> {
 
         let (text, built_in) = match lexicon.own.iter().find(|&&own| own == word) {
             Some(own) => (own, None),
-            None => match lexicon.built_in.iter().position(|&built_in| built_in == word) {
-                Some(index) => (&lexicon.built_in[index], Some(index)),
-                None => return Err(reader.refuse(lexicon.unknown(word, offset))),
+            None => match lexicon.role.built_in.iter().position(|&built_in| built_in == word) {
+                Some(index) => (&lexicon.role.built_in[index], Some(index)),
+                None => return Err(reader.refuse(reader.unknown(lexicon, word, offset))),
             },
         };
         reader.latest = Word { text, offset: offset as u32, line };

@@ -36,7 +36,8 @@ error: unknown step `Sya`
   |     ^^^
   |
   = help: did you mean `Say`?
-  = help: the game's verbs are Say, Count, Trip, Slide, Hum, お辞儀, Refused, Fidget, Data
+  = help: the game's verbs are Say, Count, Trip, Slide, Hum, お辞儀, Refused, Fidget, Pose,
+          Data
   = help: the built-in steps are Wait, Seq,";
     assert!(report.starts_with(expected), "{report}");
     assert!(error("[If(Belwo(1))]").to_string().contains("the game's conditions are Below, Yes"));
@@ -89,12 +90,12 @@ fn misplaced_and_malformed_steps_are_refused() {
             ("[Select(§Count)]", Syntax, "inside an `On"),
             ("[Select(§On(Weight(1)))]", Syntax, "trigger"),
             ("[Interrupt(§At(1))]", Syntax, "inside a `Timeline`"),
-            ("[If(Yes), §Else()]", Syntax, "inside an `If`"),
+            ("[If(Yes, Count), §Else()]", Syntax, "inside an `If`"),
             ("[If(Yes, Else(), §Else())]", Syntax, "once"),
             ("[§OnSkip(), Count]", Syntax, "after the steps"),
             ("[Count\n  §Count]", Syntax, "comma"),
-            ("[Count§(2)]", Syntax, "`Count` takes no arguments"),
-            ("[Seq(§[Count])]", Syntax, "expected a word"),
+            ("[§Count(2)]", Syntax, "`Count` takes no arguments"),
+            ("[Seq(§[Count])]", Syntax, "expected a step"),
             ("[Say(§“a”)]", Syntax, "double quotes"),
             ("[Say(§\"a)]", Syntax, "not closed"),
             ("[Seq(Count,§\n\n", Syntax, "ends too soon"),
@@ -103,6 +104,72 @@ fn misplaced_and_malformed_steps_are_refused() {
             ("[] §Count", Syntax, "more after"),
         ],
     );
+}
+
+#[test]
+fn a_bracket_or_a_quote_out_of_place_is_named() {
+    refuses(
+        "test.ron",
+        &[
+            ("[Seq(Count,\n§]", Syntax, "a `)` is missing"),
+            ("[Seq(Count),\n§),]", Syntax, "closes nothing"),
+            ("[Say(§\"a),\n Count,\n Say(\"b\")]", Syntax, "not closed on its line"),
+            ("[§Count (2)]", Syntax, "takes no arguments"),
+            ("[Repeat(§Count)]", Syntax, "whole number"),
+            ("[If(§1)]", Syntax, "expected a condition"),
+        ],
+    );
+    refuses("test.json", &[(r#"["§Wait"]"#, Syntax, "needs arguments"), (r#"[{"§Count": []}]"#, Syntax, "takes no")]);
+}
+
+#[test]
+fn a_block_that_is_closed_before_its_steps_is_refused() {
+    for block in [
+        "If(Yes)",
+        "Repeat(3)",
+        "While(Yes)",
+        "Retry(2, 1)",
+        "Guard(Yes)",
+        "Timeout(5)",
+        "Stagger(1)",
+        "Speed(2)",
+        "OmitOnSkip()",
+    ] {
+        refuses("test.ron", &[(&format!("[§{block}, Count]"), Syntax, "needs steps inside its brackets")]);
+    }
+    parse("[If(Yes, Else(Count)), OmitOnSkip(OnSkip(Count)), Repeat(2, Seq()), StopSkip(), Forever()]");
+}
+
+#[test]
+fn a_misspelt_field_is_refused_at_any_depth() {
+    parse("[Pose([(angle: 1), ()])]");
+    refuses("test.ron", &[("[Pose([(angle: 1), (§angel: 2)])]", Syntax, "`Pose` has no field `angel`")]);
+    refuses("test.ron", &[("[Hum(tune: \"tiem\", §tiem: 1)]", Syntax, "`Hum` has no field `tiem`")]);
+    refuses("test.json", &[(r#"[{"Pose": [{"§angel": 2}]}]"#, Syntax, "no field `angel`")]);
+}
+
+#[test]
+fn common_habits_get_advice() {
+    for (text, advice) in [
+        ("[Hum(1)]", "write `Hum(time: value, tune: value)`"),
+        ("[Slide(1; 2)]", "write `Slide(value, value)`"),
+        ("[Say, Count]", "write `Say(value)`"),
+        ("[If(Not Yes)]", "write `Not(condition)`"),
+        ("[Log(\"a\")]", "`Log` is a cleanup, which goes inside a `Finally`"),
+        ("[Yes]", "`Yes` is a condition"),
+        ("[Wait(1,5)]", "with a point"),
+        ("[Timeline(At(1,5, Count))]", "with a point"),
+        ("[Wait(500ms)]", "plain number of seconds"),
+        ("[Wait(1:30)]", "plain number of seconds"),
+        ("[# note\n]", "a comment starts with `//`"),
+        ("[/* note\n]", "has no `*/`"),
+        ("[If(!Yes, Count)]", "`Not(a)`"),
+        (r#"[Say("a "b" c")]"#, "a quote inside a string"),
+        (r#"[Call("sub\bow.ron")]"#, "for a backslash"),
+    ] {
+        let report = error(text).to_string();
+        assert!(report.contains(advice), "{report}");
+    }
 }
 
 #[test]

@@ -28,7 +28,14 @@ pub enum Verb {
     Refused,
     /// Takes that many ticks, and cannot be saved meanwhile.
     Fidget(u32),
+    Pose(#[allow(dead_code)] Vec<Limb>),
     Data(#[allow(dead_code)] serde_json::Value),
+}
+
+#[derive(Deserialize)]
+#[allow(dead_code)]
+pub struct Limb {
+    angle: Option<f32>,
 }
 
 #[derive(Deserialize)]
@@ -70,7 +77,7 @@ impl Vocabulary for Stage {
                 left -= 1;
                 if left == 0 { Step::Done } else { Step::Continue }
             }),
-            Verb::Data(_) => nothing().boxed(),
+            Verb::Pose(_) | Verb::Data(_) => nothing().boxed(),
         })
     }
 

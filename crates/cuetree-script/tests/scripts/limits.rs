@@ -1,6 +1,6 @@
 //! Scripts at each limit work, and those beyond it are refused.
 
-use cuetree_script::limits::{BYTES, FILES, NESTING, STEPS};
+use cuetree_script::limits::{BYTES, EXPANDED_BYTES, FILES, NESTING, STEPS};
 use cuetree_script::{ErrorKind, ScriptError};
 
 use crate::game::{Run, Script, Stage, load, parse, play};
@@ -59,10 +59,19 @@ fn nesting_is_counted_across_calls() {
 fn calls_and_repeats_that_multiply_are_refused() {
     let tenfold = |n| if n == 40 { "[]".into() } else { format!("[{}]", format!("Call(\"{}\"),", n + 1).repeat(10)) };
     assert_past(load(&(0..=40).map(|n| (n.to_string(), tenfold(n))).collect::<Vec<_>>()), "steps");
-    assert_past(Script::parse("a.ron", nested("Repeat(4000000000,", 10, "")), "steps");
+    assert_past(Script::parse("a.ron", nested("Repeat(4000000000,", 10, "Count")), "steps");
     assert_past(Script::parse("a.ron", format!("[Repeat({STEPS}, Count)]")), "steps");
     let most = parse(&format!("[Repeat({}, Count)]", STEPS - 1));
     assert_eq!(u64::from(Run::new(&most).ticks(1).game.count), STEPS - 1);
+}
+
+#[test]
+fn calls_that_multiply_a_long_text_are_refused() {
+    let long = format!("[Say(\"{}\")]", "a".repeat(1 << 20));
+    let calling = |times| load(&[("a", &format!("[{}]", r#"Call("b"),"#.repeat(times))), ("b", &long)]);
+    let most = (EXPANDED_BYTES >> 20) as usize - 1;
+    assert!(calling(most).is_ok());
+    assert_past(calling(most + 1), "256 MiB");
 }
 
 #[test]
