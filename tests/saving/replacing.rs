@@ -112,3 +112,18 @@ fn an_act_around_a_restart_can_tell_that_its_successor_is_to_clean_up() {
     let (_, now, later) = replaced(scene(vec![pause(9)]), scene(vec![say("new"), pause(9)]));
     assert_eq!((now.as_str(), later.as_str()), ("talk:Cancelled", "new@3 talk:Cancelled unlock"));
 }
+
+#[test]
+fn a_replacement_costs_the_same_however_many_tasks_queue_in_its_bucket() {
+    let bytes = |tasks| {
+        let (mut scheduler, mut log, catalog) = (Scheduler::new(), Log::new(), Catalog::new());
+        let work = || repeat(9, say("turn")).in_bucket(&Bucket::count("work", 1));
+        let ids: Vec<_> = (0..tasks).map(|_| scheduler.spawn(work())).collect();
+        scheduler.tick(&mut log, secs(1)).unwrap();
+        let mut replace = |id| _ = scheduler.replace(id, work(), &catalog, &mut log).unwrap();
+        // The first may grow the scheduler's tables.
+        replace(ids[1]);
+        allocation_counter::measure(|| replace(ids[2])).bytes_total
+    };
+    assert!(bytes(1_000) < 2 * bytes(10));
+}
