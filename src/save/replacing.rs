@@ -9,9 +9,9 @@ use super::loading::{Fit, load_steps};
 use super::saving::record_steps;
 use super::{Catalog, LoadError, Misplaced};
 use crate::Scheduler;
-use crate::act::persist::{Handover, Mode, Restart, Token};
+use crate::act::persist::{Handover, Mode, Restart, Resumption, Token};
 use crate::act::{Act, Cx, Persist};
-use crate::id::TaskId;
+use crate::id::{Name, TaskId};
 use crate::runtime::Runtime;
 use crate::runtime::records::Arrivals;
 use crate::store::StrandId;
@@ -23,8 +23,9 @@ impl<W: 'static> Scheduler<W> {
     ///
     /// Where the place cannot be found, or a running step cannot be saved, the innermost `seq` around it
     /// that is able to starts over: from its running child if that has or holds a name, or else from a checkpoint.
-    /// With no such `seq`, the whole task does. What was running there is cancelled. Gives those places. What
-    /// remotes have asked for is served first.
+    /// With no such `seq`, the whole task does: from its innermost running named step that is inside no `finally`
+    /// and that `act` is sure to pass just once, or else from its beginning. What was running there is cancelled.
+    /// Gives those places. What remotes have asked for is served first.
     ///
     /// ```
     /// use cuetree::prelude::*;
@@ -75,7 +76,7 @@ impl<W: 'static> Scheduler<W> {
             Fit::Resumed(restarts) => self.visit_live(position, catalog, restarts.clone(), Some(Handover::default())).1,
             Fit::Afresh(..) => None,
         };
-        let (old, misplaced) = (self.rt.tasks[position], fit.misplaced(id, None));
+        let (old, mut misplaced) = (self.rt.tasks[position], fit.misplaced(id, None));
         if !misplaced.is_empty() && !self.rt.is_held(old.strand) {
             Cx::new(&mut self.rt, &self.requests, position).stop(|cx| self.pools[old.pool].cancel(old.key, world, cx));
             self.admit(Some(position));
@@ -92,7 +93,11 @@ impl<W: 'static> Scheduler<W> {
                 let loaded = load_live(&mut act, (id, position), &steps, restarts, catalog, &mut self.rt);
                 loaded.expect("a copy of the act has been loaded from the same steps").1
             }
-            _ => Default::default(),
+            Fit::Resumed(_) => Default::default(),
+            Fit::Afresh(..) => {
+                misplaced[0].from = seek_running_step(&mut act, &steps, catalog).map(Resumption::Step);
+                Default::default()
+            }
         };
         let place = self.pools.insert(act);
         self.rt.sites.of(&old).inspect(|site| self.rt.sites.note(place, site));
@@ -131,4 +136,24 @@ fn load_live<W>(
     place.is_live = true;
     let fit = load_steps(act, (id, root), steps, restarts, &mut place)?;
     Ok((fit, (root, place.arrivals)))
+}
+
+/// Moves a fresh tree to the innermost step that was running and that it can reach, and gives its name.
+fn seek_running_step<W>(act: &mut impl Act<W>, steps: &[Token], catalog: &Catalog<W>) -> Option<Name> {
+    /// Each try goes through the whole tree.
+    const TRIES: usize = 64;
+    // From the root, whose own name would only lead to the beginning, down the first strand.
+    // A cleanup may have undone what the steps inside it did, so none of those can be passed over.
+    let is_end =
+        |token: &Token| matches!(token, Token::Close) || matches!(token, Token::Step(kind) if kind == "finally");
+    let way = steps.windows(2).skip(1).take_while(|pair| !is_end(&pair[0]));
+    let names = way.filter_map(|pair| match pair {
+        [Token::Step(kind), Token::Text(name)] if kind == "named" => Some(name),
+        _ => None,
+    });
+    let names: Vec<_> = names.take(TRIES).collect();
+    let mut spare = Runtime::new(Rc::default());
+    let mut place = Persist::new(Mode::Seek, &mut spare, &catalog.codecs);
+    place.seeks_steps = true;
+    names.into_iter().rev().find(|name| place.seek(name, &mut |place| act.persist(place))).cloned()
 }

@@ -123,6 +123,8 @@ pub struct Persist<'a> {
     sketch: Sketch,
     /// The checkpoint that is sought.
     sought: Name,
+    /// A named step counts as a checkpoint.
+    pub(crate) seeks_steps: bool,
     /// The next closure takes `Fn`, so it hides no state.
     pub(crate) is_vouched_for: bool,
     is_wrapped: bool,
@@ -161,6 +163,7 @@ impl<'a> Persist<'a> {
             depth: 0,
             sketch: Sketch::default(),
             sought: Name::default(),
+            seeks_steps: false,
             is_vouched_for: false,
             is_wrapped: false,
             identity: None,
@@ -240,6 +243,12 @@ impl<'a> Persist<'a> {
     fn visit_named(&mut self, name: &str, child: Inside<'_>) -> Persisted {
         self.wrapper("named")?;
         self.label(name)?;
+        if self.seeks_steps && self.sought == name {
+            if self.mode == Mode::Outline {
+                self.sketch.add_checkpoint(name);
+            }
+            return Ok(());
+        }
         if self.mode != Mode::Outline {
             return self.within(Segment::Named(Name::new(name)), child);
         }

@@ -45,6 +45,12 @@ impl Sketch {
         (self.outline.shapes.len() as u32, Name::new(name))
     }
 
+    pub(super) fn add_checkpoint(&mut self, name: &str) {
+        if self.is_certain {
+            self.outline.checkpoints.push(self.entry(name));
+        }
+    }
+
     pub(super) fn add_name(&mut self, name: &str) {
         if !self.is_muted {
             self.outline.names.push(self.entry(name));
@@ -192,9 +198,7 @@ impl<'a> Persist<'a> {
     pub(crate) fn checkpoint(&mut self, name: &str) -> Persisted {
         if self.mode == Mode::Outline {
             self.sketch.add_name(name);
-            if self.sketch.is_certain {
-                self.sketch.outline.checkpoints.push(self.sketch.entry(name));
-            }
+            self.sketch.add_checkpoint(name);
         }
         self.step("checkpoint")?;
         self.label(name)

@@ -51,10 +51,10 @@ impl Persist<'_> {
 
     /// Moves a fresh tree to the checkpoint `name`. Says whether it is sure to pass just one of that name.
     pub(crate) fn seek(&mut self, name: &str, tree: Inside<'_>) -> bool {
+        self.sought = Name::new(name);
         let is_there = self.outline(1, &mut |_, place| tree(place)).checkpoints().contains_key(name);
         if is_there {
             let mode = std::mem::replace(&mut self.mode, Mode::Seek);
-            self.sought = Name::new(name);
             // Nothing stops a seek.
             let _ = tree(self);
             self.mode = mode;

@@ -71,6 +71,21 @@ fn without_the_step_it_starts_from_a_checkpoint_or_from_the_top() {
 }
 
 #[test]
+fn a_step_is_found_again_when_what_is_around_it_has_changed() {
+    edits(
+        r#"[Say("a"), Step("outer", Say("o"), Step("s", Say("b"), Wait(2), Finally(Log("stop")))), Say("d")]"#,
+        &[
+            (r#"Say("d")"#, r#"Say("d"), Finally(Log("end"))"#, "a@0 o@0 b@0 | stop ! b@1 stop d@3 end"),
+            ("outer", "renamed", "a@0 o@0 b@0 | stop ! b@1 stop d@3"),
+        ],
+    );
+    edits(
+        r#"[Say("a"), Checkpoint("s", Say("b"), Wait(2)), Finally(Log("end"))]"#,
+        &[(r#"Finally(Log("end"))"#, "", "a@0 b@0 | end ! a@1 b@1")],
+    );
+}
+
+#[test]
 fn verbs_whose_acts_look_alike_are_not_mistaken_for_each_other() {
     let old = r#"[Step("s", Say("a"), Wait(2), お辞儀)]"#;
     edits(old, &[(r#"Say("a"), Wait(2), お辞儀"#, r#"お辞儀, Wait(2), Say("a")"#, "a@0 | ! bow@1 a@3")]);
