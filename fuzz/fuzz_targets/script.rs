@@ -15,6 +15,7 @@ struct Game {
     is_lit: bool,
     /// A digest of what was said, and in what order.
     said: u64,
+    signals: u32,
 }
 
 #[derive(Deserialize)]
@@ -84,11 +85,13 @@ fn play(act: impl Act<Game>, input: &[u8]) {
     Signal::register(&mut catalog).task(&recipe);
     let (mut scheduler, mut game) = (Scheduler::new(), Game::default());
     let scene = scheduler.spawn(recipe.start(()));
+    scheduler.spawn(fuse(scene));
     let _ = scheduler.tick(&mut game, Duration::from_millis(250) * (input.len() as u32 % 8));
     let _ = scheduler.inspect().to_string();
 
     let mut loaded = Scheduler::new();
     loaded.load(&scheduler.save(&catalog).unwrap(), &catalog).unwrap();
+    loaded.spawn(fuse(scene));
     // A skip plays ten minutes of an endless loop, which would take most of the fuzzer's time.
     let may_loop = input.windows(5).any(|word| word == b"While" || word == b"Forev");
     let rest = |mut scheduler: Scheduler<Game>, mut game: Game| {
@@ -105,4 +108,15 @@ fn play(act: impl Act<Game>, input: &[u8]) {
         (game, failures.iter().map(TickError::to_string).collect::<Vec<_>>())
     };
     assert_eq!(rest(loaded, game.clone()), rest(scheduler, game));
+}
+
+/// Ends a script that keeps signalling itself, which would otherwise run to the limit of a million in every tick.
+fn fuse(scene: TaskId) -> impl Act<Game> {
+    each_event_cx(move |game: &mut Game, _: &Signal, cx| {
+        game.signals += 1;
+        if game.signals > 200 {
+            cx.cancel(scene);
+        }
+    })
+    .transient()
 }
