@@ -19,11 +19,13 @@ pub(super) struct Claims {
     /// Emptied lines, for their buffers.
     spare: Vec<VecDeque<Claim>>,
     tickets: u64,
+    /// By ticket, what it is for, unless it got that at once. A waiting strand has only its ticket.
+    wanted: Map<u64, Name>,
     /// The tickets of the holders around the act that is being called.
     entered: Vec<u64>,
     is_visiting: bool,
 }
-clone_in_place!([] Claims { lines, spare, tickets, entered, is_visiting });
+clone_in_place!([] Claims { lines, spare, tickets, wanted, entered, is_visiting });
 
 impl Claims {
     pub(super) fn leave_all(&mut self) {
@@ -34,10 +36,14 @@ impl Claims {
 impl Runtime {
     /// Joins the line for `thing`, and gives the ticket.
     pub(crate) fn claim(&mut self, thing: &Name, strand: StrandId) -> u64 {
-        let Claims { lines, spare, tickets, .. } = &mut self.claims;
+        let Claims { lines, spare, tickets, wanted, .. } = &mut self.claims;
         *tickets += 1;
         let claim = Claim { ticket: *tickets, strand };
-        lines.entry(thing.clone()).or_insert_with(|| spare.pop().unwrap_or_default()).push_back(claim);
+        let line = lines.entry(thing.clone()).or_insert_with(|| spare.pop().unwrap_or_default());
+        if !line.is_empty() {
+            wanted.insert(claim.ticket, thing.clone());
+        }
+        line.push_back(claim);
         claim.ticket
     }
 
@@ -51,6 +57,7 @@ impl Runtime {
 
     /// Puts a ticket of a loaded tree in line, or points it at its new strand if it is there.
     pub(super) fn reclaim(&mut self, thing: Name, ticket: u64, holds: bool, strand: StrandId) {
+        self.claims.wanted.insert(ticket, thing.clone());
         let line = self.claims.lines.entry(thing).or_default();
         self.claims.tickets = self.claims.tickets.max(ticket);
         match Self::place_in(line, ticket) {
@@ -78,8 +85,9 @@ impl Runtime {
         Some(self.tasks[self.strands.task_position(self.holder_strand(self.thing_of(ticket)?)?)].id)
     }
 
+    /// What a ticket that is waiting waits for.
     pub(super) fn thing_of(&self, ticket: u64) -> Option<&Name> {
-        self.claims.lines.iter().find(|(_, line)| Self::place_in(line, ticket).is_some()).map(|(thing, _)| thing)
+        self.claims.wanted.get(&ticket)
     }
 
     pub(crate) fn holder_strand(&self, thing: &str) -> Option<StrandId> {
@@ -108,6 +116,7 @@ impl Runtime {
 
     /// Leaves the line. If `ticket` held the thing, the next in line gets it at this instant.
     pub(crate) fn unclaim(&mut self, thing: &str, ticket: u64) {
+        self.claims.wanted.remove(&ticket);
         let Some(line) = self.claims.lines.get_mut(thing) else { return };
         let Some(place) = Self::place_in(line, ticket) else { return };
         line.remove(place);

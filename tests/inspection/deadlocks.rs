@@ -82,6 +82,19 @@ fn things_taken_in_opposite_orders_are_a_ring() {
 }
 
 #[test]
+fn each_of_very_many_waiters_knows_its_thing_and_its_holder() {
+    const THINGS: usize = 30_000;
+    let mut scheduler = tasks(2 * THINGS, |number, _| pause(5).exclusive(&format!("door {}", number % THINGS)));
+    let snapshot = scheduler.snapshot().unwrap();
+    play(&mut scheduler, 20);
+    scheduler.restore(&snapshot);
+    scheduler.start_trace(1);
+    for (number, task) in scheduler.inspect().tasks[THINGS..].iter().enumerate() {
+        assert_eq!(task.waits[0].what.to_string(), format!("waits for `door {number}`, which task {number} holds"));
+    }
+}
+
+#[test]
 fn what_nothing_can_wake_is_stuck() {
     let machine = |has_condition: bool| {
         let mut chart = Chart::<(), &str>::new();
