@@ -96,6 +96,7 @@ struct Leaves {
     /// The strand being walked has been found to end in a fork or an onlooker, not in a leaf.
     is_passed_over: bool,
     can_move: bool,
+    passes_over_timeouts: bool,
 }
 
 /// A visit to every act of a tree. See [`Act::walk`](super::Act::walk).
@@ -154,6 +155,12 @@ impl<'a, W> Walk<'a, W> {
     pub(crate) fn finds_leaf_that_can_move(mut self, root: impl FnOnce(&mut Self) -> Progress) -> bool {
         self.on_top_of(self.strand, 0, root);
         self.leaves.can_move
+    }
+
+    /// As `finds_leaf_that_can_move`, where to time out is not to move.
+    pub(crate) fn finds_leaf_that_can_succeed(mut self, root: impl FnOnce(&mut Self) -> Progress) -> bool {
+        self.leaves.passes_over_timeouts = true;
+        self.finds_leaf_that_can_move(root)
     }
 
     /// Lists the task's named steps and its running strands.
@@ -303,7 +310,8 @@ impl<'a, W> Walk<'a, W> {
         if let Some(survey) = self.survey.as_mut().filter(|_| strand.is_some()) {
             survey.leave_strand(self.leaves.is_passed_over);
         }
-        self.leaves.can_move |= !self.leaves.is_passed_over && strand.is_some_and(|leaf| !self.rt.is_stuck(leaf));
+        let stands = |leaf| self.rt.is_stuck(leaf) || (self.leaves.passes_over_timeouts && self.rt.is_timeout(leaf));
+        self.leaves.can_move |= !self.leaves.is_passed_over && !strand.is_none_or(stands);
         progress
     }
 

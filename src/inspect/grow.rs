@@ -65,7 +65,7 @@ fn describe(rt: &Runtime, position: usize, mut survey: Survey, progress: Progres
     if !task.has_started {
         web.add(id, StrandId::NONE, None, Needs::AllChildren);
         for leader in rt.leaders_of(id) {
-            task.waits.push(LiveWait { what: WaitingFor::Task(leader), waited: None });
+            task.waits.push(LiveWait { what: WaitingFor::Task(leader), waited: None, due_in: None });
             web.add(id, StrandId::NONE, Some((root, true)), Needs::Task(leader));
         }
     }
@@ -81,8 +81,8 @@ fn describe(rt: &Runtime, position: usize, mut survey: Survey, progress: Progres
         let what = what.filter(|what| *what != WaitingFor::Nothing || parent.is_none_or(|(_, counts)| counts));
         let waited = ago(rt, rt.wait_start(seen.id)).or(seen.waited.map(Duration::from_nanos));
         let waits = seen.step.map_or(&mut task.waits, |step| &mut task.steps[step].waits);
-        waits.extend(what.map(|what| LiveWait { what, waited }));
-        waits.extend(seen.is_looking.then_some(LiveWait { what: WaitingFor::Condition, waited: None }));
+        waits.extend(what.map(|what| LiveWait { what, waited, due_in: rt.due_in(position, seen.id) }));
+        waits.extend(seen.is_looking.then_some(LiveWait { what: WaitingFor::Condition, waited: None, due_in: None }));
     }
     task
 }

@@ -132,4 +132,6 @@ pub struct LiveWait {
     /// How long it has waited for a message, a resource, a future, a task or an exclusive thing, on the
     /// scheduler's clock; or in a [`wait`](crate::wait), on its own.
     pub waited: Option<Duration>,
+    /// For a deadline, how far off it is on the scheduler's clock at the present speeds. In a pause there is none.
+    pub due_in: Option<Duration>,
 }

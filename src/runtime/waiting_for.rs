@@ -127,6 +127,22 @@ impl Runtime {
         }
     }
 
+    /// Whether all that `id` waits for is the deadline of a `timeout`.
+    pub(crate) fn is_timeout(&self, id: StrandId) -> bool {
+        self.has_deadline(id) && self.strands[id].manner == Manner::Last
+    }
+
+    fn has_deadline(&self, id: StrandId) -> bool {
+        matches!(self.strands[id].state, State::Timer | State::TimerSoon | State::TimerLast) && !self.strands[id].woken
+    }
+
+    /// The time to the deadline of the wait on `id`, on the scheduler's clock, unless its own clock stands still.
+    pub(crate) fn due_in(&self, position: usize, id: StrandId) -> Option<Duration> {
+        let (clock, deadline) = self.has_deadline(id).then(|| self.local_deadline(id))?;
+        let instant = Some(self.instant_of(position, clock, deadline)).filter(|&instant| instant != u64::MAX)?;
+        Some(Duration::from_nanos(instant - self.line.clock.now))
+    }
+
     /// What the leaf on `id` waits for. A wait for a skip is not worth telling.
     pub(crate) fn waiting_for(&self, position: usize, id: StrandId) -> Option<WaitingFor> {
         let strand = &self.strands[id];

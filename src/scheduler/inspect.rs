@@ -4,6 +4,7 @@ use super::Scheduler;
 use crate::act::{Progress, Survey, Walk};
 use crate::id::TaskId;
 use crate::inspect::{LiveTree, grow};
+use crate::runtime::Flags;
 
 /// Inspection.
 impl<W: 'static> Scheduler<W> {
@@ -14,11 +15,17 @@ impl<W: 'static> Scheduler<W> {
         grow(&self.rt, self.positions().into_iter().map(|position| (position, self.survey(position))))
     }
 
-    /// Whether time alone would move on this task, or with `None` any task.
+    /// Whether time alone would move on this task, or with `None` any task, other than by a timeout.
     pub(crate) fn can_move(&self, task: Option<TaskId>) -> bool {
-        let mut tasks = task.map_or_else(|| self.positions(), |id| self.rt.tasks.position(id).into_iter().collect());
-        tasks.retain(|&position| !self.rt.is_paused(self.rt.tasks[position].id.into()));
-        self.can_any_move(&tasks)
+        let tasks = task.map_or_else(|| self.positions(), |id| self.rt.tasks.position(id).into_iter().collect());
+        tasks.into_iter().filter(|&position| !self.rt.is_paused(self.rt.tasks[position].id.into())).any(|position| {
+            let task = &self.rt.tasks[position];
+            let root = |walk: &mut Walk<'_, W>| self.pools[task.pool].walk(task.key, walk);
+            match task.flags.has(Flags::STARTED) {
+                true => Walk::new(&self.rt, position).finds_leaf_that_can_succeed(root),
+                false => self.can_any_move(&[position]),
+            }
+        })
     }
 
     /// Of the tasks that have not ended, in spawn order.

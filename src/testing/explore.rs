@@ -14,16 +14,22 @@ use super::{Failure, Rehearsal, Verdict};
 use crate::error::Error;
 use crate::id::Name;
 
+/// A random schedule has up to this many times the pauses of one that is tried in order.
+const MORE_PAUSES: usize = 8;
+/// A script that loads for ever would otherwise offer moves for ever.
+const LONGEST_RANDOM: usize = 1000;
+
 /// How far an exploration goes. Change some with `Bounds { pauses: 3, ..Bounds::default() }`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bounds {
     /// The most schedules that are tried in order of length. The default is 10,000.
     pub exhaustive: usize,
-    /// How many random schedules follow, if those were not all. The default is 1,000.
+    /// How many random schedules follow, if those were not all, or more pauses could have come. The default is 1,000.
     pub seeded: usize,
     /// The seed for them. The default is 0.
     pub seed: u64,
-    /// The most pauses in one schedule. The default is 2.
+    /// The most pauses in a schedule that is tried in order. The default is 2. A random one has up to eight times
+    /// as many.
     pub pauses: usize,
     /// How often a resource of one name may fail in one schedule. The default is 3.
     pub failures: usize,
@@ -70,13 +76,14 @@ impl fmt::Display for Exploration {
         let Self { moves, in_order, seeded, bounds: Bounds { seed, pauses, failures, .. }, .. } = self;
         match self.is_exhaustive {
             true => write!(f, "exhaustive: all {in_order} schedules")?,
-            false => write!(
-                f,
-                "not exhaustive: the {in_order} shortest schedules, which are all of up to {moves} moves, \
-                 and {seeded} random ones from seed {seed},"
-            )?,
+            false => write!(f, "not exhaustive: the {in_order} shortest schedules (all up to length {moves})")?,
         }
-        write!(f, " with at most {pauses} pauses, and {failures} failures of each resource")
+        write!(f, " with at most {pauses} pauses, and {failures} failures of each resource")?;
+        if *seeded > 0 {
+            let most = pauses.saturating_mul(MORE_PAUSES);
+            write!(f, "; then {seeded} random ones from seed {seed}, with at most {most} pauses")?;
+        }
+        Ok(())
     }
 }
 
@@ -104,9 +111,9 @@ impl<W> Rehearsal<'_, W> {
     /// With the shortest schedule found in which `check` does not hold, the script does not end, an act panics,
     /// or a task fails other than by a timeout though no resource has.
     pub fn explore<V: Verdict>(&self, check: impl Fn(&Ending<'_, W>) -> V) -> Result<Exploration, Failure> {
-        let mut done = self.explore_in_order(&check)?;
+        let (mut done, could_pause_more) = self.explore_in_order(&check)?;
         let mut random = Rng::with_seed(self.bounds.seed);
-        while !done.is_exhaustive && done.seeded < self.bounds.seeded {
+        while (could_pause_more || !done.is_exhaustive) && done.seeded < self.bounds.seeded {
             done.seeded += 1;
             if let Err((schedule, failure)) = self.wander(&mut random, &check) {
                 let (schedule, failure) = self.shrink(schedule, failure, &check);
@@ -140,35 +147,40 @@ impl<W> Rehearsal<'_, W> {
         Ok(Ok(trial))
     }
 
-    fn explore_in_order<V: Verdict>(&self, check: impl Fn(&Ending<'_, W>) -> V) -> Result<Exploration, Failure> {
+    /// Also says whether the bound on pauses left anything out.
+    fn explore_in_order<V: Verdict>(
+        &self,
+        check: impl Fn(&Ending<'_, W>) -> V,
+    ) -> Result<(Exploration, bool), Failure> {
         let mut done = Exploration { is_exhaustive: true, moves: 0, in_order: 0, seeded: 0, bounds: self.bounds };
-        let mut queue = VecDeque::from([Schedule::default()]);
+        let (mut queue, mut could_pause_more) = (VecDeque::from([Schedule::default()]), false);
         while let Some(schedule) = queue.pop_front() {
             done.in_order += 1;
             let options = self.try_one(&schedule, &check);
-            let options = options.map_err(|failure| blame(failure, &schedule, "no shorter one fails"))?;
+            let (options, is_denied) = options.map_err(|failure| blame(failure, &schedule, "no shorter one fails"))?;
+            could_pause_more |= is_denied && self.bounds.pauses > 0;
             let room = self.bounds.exhaustive.saturating_sub(done.in_order + queue.len());
             if done.is_exhaustive {
                 (done.is_exhaustive, done.moves) = (options.len() <= room, schedule.0.len());
             }
             queue.extend(options.into_iter().take(room).map(|next| Schedule([&schedule.0[..], &[next]].concat())));
         }
-        Ok(done)
+        Ok((done, could_pause_more))
     }
 
-    /// Gives the moves that could have followed.
+    /// Gives the moves that could have followed, and whether the bound kept a pause from them.
     fn try_one<V: Verdict>(
         &self,
         schedule: &Schedule,
         check: impl Fn(&Ending<'_, W>) -> V,
-    ) -> Result<Vec<Move>, Failure> {
+    ) -> Result<(Vec<Move>, bool), Failure> {
         let mut trial = self.follow(schedule)?.map_err(|missing| {
             Failure::new(format!("{}, which it had before: the set-up must make the same each time", unfit(missing)))
         })?;
         let joined =
             if schedule.0.last().is_some_and(|last| last.verb.is_pause()) { Vec::new() } else { trial.options() };
         trial.reach_choice()?;
-        let options = [joined, trial.options()].concat();
+        let options = ([joined, trial.options()].concat(), trial.is_denied_a_pause());
         trial.finish(check).map(|_| options)
     }
 
@@ -181,6 +193,7 @@ impl<W> Rehearsal<'_, W> {
         // Each run has its own taste. If all moves were alike, an early failure would end nearly every one.
         let [fails, sends, pauses, joins] = [(); 4].map(|()| [0.0, 0.02, 0.1, 0.5][random.usize(..4)]);
         let (mut trial, mut schedule) = (Trial::new(self), Schedule::default());
+        trial.most_pauses = random.usize(self.bounds.pauses..=self.bounds.pauses.saturating_mul(MORE_PAUSES));
         let mut walk = || loop {
             let mut options = if random.f64() < joins { trial.options() } else { Vec::new() };
             if options.is_empty() {
@@ -194,12 +207,11 @@ impl<W> Rehearsal<'_, W> {
                 Verb::Send => sends,
                 Verb::Frame | Verb::Timer | Verb::Change => pauses,
             };
-            let liked: Vec<_> = options.iter().filter(is_liked).collect();
-            let plain: Vec<_> = options.iter().filter(|next| next.verb == Verb::Arrive).collect();
-            let Some(next) = random.choice(liked).or_else(|| random.choice(plain)).or_else(|| random.choice(&options))
-            else {
-                return Ok(());
-            };
+            // A message is held back if it can be, so that some come late.
+            let tastes: [&dyn Fn(&&Move) -> bool; 4] =
+                [&is_liked, &|next| next.verb == Verb::Arrive, &|next| next.verb.is_pause(), &|_| true];
+            let next = tastes.iter().find_map(|taste| random.choice(options.iter().filter(taste).collect::<Vec<_>>()));
+            let Some(next) = next.filter(|_| schedule.0.len() < LONGEST_RANDOM) else { return Ok(()) };
             schedule.0.push(next.clone());
             trial.make(next)?;
         };
@@ -213,17 +225,24 @@ impl<W> Rehearsal<'_, W> {
         mut failure: Failure,
         check: impl Fn(&Ending<'_, W>) -> V,
     ) -> (Schedule, Failure) {
+        let failing = |shorter: Schedule| {
+            let trial = self.follow(&shorter);
+            let failure = trial.and_then(|trial| trial.map_or(Ok(()), |trial| trial.finish(&check).map(drop))).err();
+            failure.map(|failure| (shorter, failure))
+        };
+        // A long tail goes at a stroke.
+        let lengths = (0..).map(|power| 1 << power).take_while(|&length| length < schedule.0.len());
+        if let Some(head) = lengths.map(|length| Schedule(schedule.0[..length].to_vec())).find_map(failing) {
+            (schedule, failure) = head;
+        }
         loop {
             let before = schedule.0.len();
             for place in (0..before).rev() {
                 let mut shorter = schedule.clone();
                 let gone = shorter.0.remove(place);
                 shorter.0.get_mut(place).into_iter().for_each(|next| next.is_joined &= gone.is_joined);
-                let result = self
-                    .follow(&shorter)
-                    .and_then(|trial| trial.map_or(Ok(()), |trial| trial.finish(&check).map(drop)));
-                if let Err(again) = result {
-                    (schedule, failure) = (shorter, again);
+                if let Some(again) = failing(shorter) {
+                    (schedule, failure) = again;
                 }
             }
             if schedule.0.len() == before {

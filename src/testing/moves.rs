@@ -27,12 +27,13 @@ pub(super) struct Trial<'r, W: 'static> {
     pub(super) schedule: Schedule,
     /// The next tick is the first, or the one that sees the latest move. Other moves can join it.
     is_tick_owed: bool,
+    pub(super) most_pauses: usize,
 }
 
 impl<'r, W> Trial<'r, W> {
     pub(super) fn new(rehearsal: &'r Rehearsal<'r, W>) -> Self {
         let take = Take { is_hurried: true, ..Take::new(rehearsal) };
-        Self { take, schedule: Schedule::default(), is_tick_owed: true }
+        Self { take, schedule: Schedule::default(), is_tick_owed: true, most_pauses: rehearsal.bounds.pauses }
     }
 
     /// The resources that the kit has in hand: the supplier's, and then the loads, each with its number.
@@ -56,7 +57,7 @@ impl<'r, W> Trial<'r, W> {
         for task in tree.tasks.iter().filter(|task| !task.is_paused) {
             for wait in task.all_waits() {
                 use WaitingFor::*;
-                if let Alarm { left } | Time { left } | Timeout { left } = wait.what {
+                if let Some(left) = wait.due_in {
                     let (soonest, latest) = outlook.deadlines.unwrap_or((left, left));
                     outlook.deadlines = Some((soonest.min(left), latest.max(left)));
                 }
@@ -94,18 +95,30 @@ impl<'r, W> Trial<'r, W> {
                 options.push(Move { verb, name, namesakes, is_joined });
             }
         }
-        let pauses = made.iter().filter(|made| made.verb.is_pause()).count();
-        if !is_joined && pauses < bounds.pauses {
-            let Outlook { needs_frames, deadlines, .. } = self.outlook();
-            let offers = [
-                (Verb::Frame, needs_frames),
-                (Verb::Timer, deadlines.is_some()),
-                (Verb::Change, needs_frames || deadlines.is_some()),
-            ];
-            let pause = |(verb, _)| Move { verb, name: Name::default(), namesakes: 0, is_joined };
-            options.extend(offers.into_iter().filter(|offer| offer.1).map(pause));
+        if !is_joined && self.may_pause() {
+            options.extend(self.pauses().map(|verb| Move { verb, name: Name::default(), namesakes: 0, is_joined }));
         }
         options
+    }
+
+    fn may_pause(&self) -> bool {
+        self.schedule.0.iter().filter(|made| made.verb.is_pause()).count() < self.most_pauses
+    }
+
+    /// The pauses in which something would happen.
+    fn pauses(&self) -> impl Iterator<Item = Verb> {
+        let Outlook { needs_frames, deadlines, .. } = self.outlook();
+        let offers = [
+            (Verb::Frame, needs_frames),
+            (Verb::Timer, deadlines.is_some()),
+            (Verb::Change, needs_frames || deadlines.is_some()),
+        ];
+        offers.into_iter().filter_map(|(verb, is_offered)| is_offered.then_some(verb))
+    }
+
+    /// Whether only the bound keeps a pause from coming next.
+    pub(super) fn is_denied_a_pause(&self) -> bool {
+        !self.take.is_over() && !self.may_pause() && self.pauses().next().is_some()
     }
 
     /// Plays until there is a choice to make, which no move needs to say.
@@ -158,8 +171,8 @@ impl<'r, W> Trial<'r, W> {
             Verb::Change => latest.max(PAUSE_FOR_CHANGE),
             _ => Duration::ZERO,
         };
-        // A deadline that is out of the run's reach must not use up its time.
-        let end = self.take.now().saturating_add(length.min(self.take.rehearsal.time_limit / 4));
+        let start = self.take.now();
+        let end = start.saturating_add(length.min(self.take.rehearsal.time_limit));
         loop {
             self.take.tick(end.saturating_sub(self.take.now()))?;
             let has_changed = || {
@@ -167,6 +180,8 @@ impl<'r, W> Trial<'r, W> {
                 now.outside_waits != before.outside_waits || !(now.needs_frames || now.deadlines.is_some())
             };
             if self.take.is_over() || self.take.now() >= end || (verb == Verb::Change && has_changed()) {
+                // The script is not to blame for the time that it was kept waiting.
+                self.take.course.give_up_at = self.take.course.give_up_at.saturating_add(self.take.now() - start);
                 return Ok(());
             }
         }

@@ -13,7 +13,8 @@ use crate::scheduler::Scheduler;
 ///
 /// [`explore`](super::Rehearsal::explore) tries these things in every order. In other runs a resource arrives
 /// after the tick in which it was made. A message or an input is sent only when the script needs it: an act
-/// waits for its type, and no task can move on by itself, or the script has not for ten seconds.
+/// waits for its type, and no task can move on by itself, or the script has not for ten seconds. To time
+/// out is not to move on, so it comes before a timeout of the script would.
 pub struct Stage<W: 'static> {
     pub(super) scheduler: Scheduler<W>,
     pub(super) supplier: Supplier,

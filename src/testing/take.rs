@@ -6,7 +6,7 @@ use super::failure::caught;
 use super::{Failure, Rehearsal, Stage};
 use crate::error::{Error, TickError};
 use crate::id::TaskId;
-use crate::inspect::{LiveTree, WaitingFor};
+use crate::inspect::{LiveTask, LiveTree, WaitingFor};
 use crate::scheduler::Scheduler;
 use crate::text::Rounded;
 
@@ -34,7 +34,8 @@ pub(super) struct Take<'r, W: 'static> {
 #[derive(Clone, Copy)]
 pub(super) struct Course {
     pub(super) ticks: u64,
-    give_up_at: Duration,
+    pub(super) give_up_at: Duration,
+    extensions: u32,
     /// When the script was last seen to be able to move.
     moved_at: Duration,
     /// No task could move before the last tick, in which conditions have had one more look.
@@ -48,7 +49,7 @@ impl<'r, W> Take<'r, W> {
         stage.hold_loads();
         let now = stage.scheduler.now();
         let give_up_at = now.saturating_add(rehearsal.time_limit);
-        let course = Course { ticks: 0, give_up_at, moved_at: now, was_quiet: false };
+        let course = Course { ticks: 0, give_up_at, extensions: 0, moved_at: now, was_quiet: false };
         let (frame, errors) = (rehearsal.frame, Vec::new());
         Self { rehearsal, stage, world, script, frame, cut: None, is_hurried: false, errors, course }
     }
@@ -107,7 +108,8 @@ impl<'r, W> Take<'r, W> {
             }
         }
         let time_left = self.course.give_up_at.saturating_sub(self.now());
-        self.tick(if self.stage.cues.is_empty() { time_left } else { time_left.min(PROMPT_AFTER) })
+        let may_leap_past_cue = self.is_hurried && !self.stage.cues.is_empty();
+        self.tick(if may_leap_past_cue { time_left.min(self.time_to_prompt()) } else { time_left })
     }
 
     fn settle_all(&mut self) -> bool {
@@ -119,7 +121,7 @@ impl<'r, W> Take<'r, W> {
         any
     }
 
-    /// Of the cues that an act waits for, the one that has been sent least.
+    /// Of the cues that an act waits for, the one that has been sent least. Messages go before inputs.
     fn wanted_cue(&self) -> Option<usize> {
         let tree = self.tree();
         let waits = || tree.tasks.iter().filter(|task| !task.is_paused).flat_map(|task| task.all_waits());
@@ -129,7 +131,21 @@ impl<'r, W> Take<'r, W> {
                 |what: &_| matches!(what, WaitingFor::Message { types, .. } if types.contains(&cue.type_name));
             (cue.is_input || cue.times_sent == 0) && waits().any(|wait| is_for_it(&wait.what))
         };
-        (0..self.stage.cues.len()).filter(is_wanted).min_by_key(|&index| self.stage.cues[index].times_sent)
+        (0..self.stage.cues.len()).filter(is_wanted).min_by_key(|&index| {
+            let cue = &self.stage.cues[index];
+            (cue.is_input, cue.times_sent)
+        })
+    }
+
+    /// How long the script may still stand while others move. A cue must be in time for a timeout.
+    fn time_to_prompt(&self) -> Duration {
+        let stood = self.now() - self.course.moved_at;
+        if self.stage.scheduler.can_move(Some(self.script)) || !self.may_prompt() {
+            return PROMPT_AFTER;
+        }
+        let tree = self.tree();
+        let deadlines = tree.task(self.script).into_iter().flat_map(LiveTask::all_waits).filter_map(|wait| wait.due_in);
+        deadlines.map(|left| left.saturating_sub(self.frame)).fold(PROMPT_AFTER.saturating_sub(stood), Duration::min)
     }
 
     fn may_prompt(&self) -> bool {
@@ -145,7 +161,7 @@ impl<'r, W> Take<'r, W> {
         }
         let is_quiet = !scheduler.rt.has_work_now() && !scheduler.can_move(None);
         let stays_quiet = std::mem::replace(&mut self.course.was_quiet, is_quiet) && is_quiet;
-        let is_time = stays_quiet || now - self.course.moved_at >= PROMPT_AFTER;
+        let is_time = stays_quiet || self.time_to_prompt().is_zero();
         let Some(cue) = is_time.then(|| self.wanted_cue()).flatten() else { return false };
         // What the script waits for may be on its way from another thread.
         if self.waits_for_threads() && self.await_threads() {
@@ -187,9 +203,11 @@ impl<'r, W> Take<'r, W> {
         let may_be_waiting = !has_supplied && (self.waits_for_threads() || !rt.ports.is_empty());
         let extended = self.course.give_up_at.saturating_add(self.rehearsal.time_limit);
         // A thread that keeps sending must not keep an endless script going for ever.
-        let may_extend = self.course.give_up_at / EXTENSIONS <= self.rehearsal.time_limit && extended > self.now();
+        let may_extend = self.course.extensions < EXTENSIONS && extended > self.now();
         if may_be_waiting && (!is_late || may_extend) && self.await_threads() {
-            self.course.give_up_at = if is_late { extended } else { self.course.give_up_at };
+            if is_late {
+                (self.course.give_up_at, self.course.extensions) = (extended, self.course.extensions + 1);
+            }
             return Ok(());
         }
         let reason = match is_late {

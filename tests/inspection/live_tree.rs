@@ -241,3 +241,16 @@ task 0: running
   line 9999: not started"
     );
 }
+
+#[test]
+fn a_deadline_is_due_by_the_clock_of_the_scheduler() {
+    let mut scheduler = Scheduler::new();
+    let id = scheduler.spawn(para((pause(4).at_speed(Speed::ratio(1, 2)), wait_event::<Knock>())));
+    play(&mut scheduler, 2);
+    let due = |scheduler: &Scheduler<()>| -> Vec<_> {
+        scheduler.inspect().tasks[0].waits.iter().map(|wait| wait.due_in).collect()
+    };
+    assert_eq!(due(&scheduler), [Some(6 * SECOND), None]);
+    scheduler.pause(id);
+    assert_eq!(due(&scheduler), [None, None]);
+}

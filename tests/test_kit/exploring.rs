@@ -120,7 +120,7 @@ fn beyond_the_bound_it_goes_on_at_random_and_says_so() {
     let bounds = Bounds { exhaustive: 100, seeded: 300, ..Bounds::default() };
     let rehearsal = Rehearsal::new(|_| (Game::default(), para(NAMES.map(file)))).bounds(bounds);
     let done = rehearsal.explore(|_| ()).unwrap();
-    assert_says(&done, &["not exhaustive: the 100 shortest schedules, which are all of up to 1 moves, and 300 random"]);
+    assert_says(&done, &["not exhaustive: the 100 shortest schedules (all up to length 1)", "then 300 random"]);
 
     let is_sound = |end: &Ending<Game>| {
         let late: Vec<_> = end.world.log.iter().filter(|name| NAMES[5..].contains(name)).collect();
@@ -128,6 +128,69 @@ fn beyond_the_bound_it_goes_on_at_random_and_says_so() {
     };
     assert_eq!(culprit(&rehearsal, is_sound), "arrive i; arrive h; arrive g");
     assert_says(&rehearsal.explore(is_sound).unwrap_err(), &["found at random from seed 0"]);
+}
+
+#[test]
+fn a_bug_behind_more_pauses_than_the_bound_is_caught_at_random() {
+    let scene = |unlocks: bool| {
+        Rehearsal::new(move |stage| {
+            stage.input("back", Key);
+            let lines = repeat(8, wait(2 * SECOND));
+            let scene = seq((lines, lock(true), wait(SECOND / 2), lock(false), wait(SECOND)));
+            (Game::default(), scene.interrupt(wait_event::<Key>(), if_else(move |_| unlocks, lock(false), nothing())))
+        })
+    };
+    let check = |end: &Ending<Game>| !end.world.input_locked;
+    assert!(culprit(&scene(false), check).ends_with("send back"));
+    let done = scene(true).explore(check).unwrap();
+    assert!(done.is_exhaustive);
+    assert_says(&done, &["at most 2 pauses", "then 1000 random ones from seed 0, with at most 16 pauses"]);
+}
+
+#[test]
+fn a_pause_reaches_a_timeout_that_is_far_off_or_slowed() {
+    for (seconds, speed) in [(400, Speed::NORMAL), (30, Speed::ratio(1, 4))] {
+        let rehearsal = Rehearsal::new(|_| {
+            (Game::default(), seq((lock(true), file("map").timeout(seconds * SECOND).at_speed(speed), lock(false))))
+        });
+        assert_eq!(culprit(&rehearsal, |end| !end.world.input_locked || !end.failed.is_empty()), "pause until a timer");
+    }
+}
+
+#[test]
+fn pauses_do_not_use_up_the_time_limit() {
+    let level = || seq((file("map").with_background(forever(wait(SECOND))), wait(3 * SECOND), note("in")));
+    let rehearsal = Rehearsal::new(|_| (Game::default(), level())).time_limit(4 * SECOND);
+    rehearsal.explore(|end| !end.failed.is_empty() || end.world.log == ["map", "in"]).unwrap();
+}
+
+#[test]
+fn a_script_that_loads_for_ever_ends_a_random_schedule() {
+    let endless = || forever(file("c").or_else(|_| nothing()));
+    let level = || file("a").or_else(move |_| file("b").or_else(move |_| endless()));
+    let bounds = Bounds { exhaustive: 1, ..Bounds::default() };
+    let rehearsal = Rehearsal::new(|_| (Game::default(), level())).bounds(bounds).time_limit(SECOND);
+    assert_eq!(rehearsal.explore(|_| ()).unwrap_err().schedule(), Some("fail a; fail b"));
+}
+
+#[test]
+fn an_answer_comes_before_its_timeout_and_before_back() {
+    #[derive(Clone)]
+    struct Answer;
+
+    for (rate, has_patrol) in [(60, false), (60, true), (4, true), (1, true)] {
+        let rehearsal = Rehearsal::new(|stage| {
+            stage.input("back", Key);
+            stage.message("answer", Answer);
+            has_patrol.then(|| stage.scheduler().spawn(forever(wait(7 * SECOND))));
+            let login = seq((wait_event::<Answer>().timeout(5 * SECOND), note("in")));
+            (Game::default(), login.interrupt(wait_event::<Key>(), note("menu")))
+        });
+        let rehearsal = rehearsal.frame_rate(rate);
+        assert_eq!(rehearsal.run().unwrap().log, ["in"]);
+        assert_eq!(rehearsal.replay("", |_| ()).unwrap().log, ["in"]);
+        assert_eq!(culprit(&rehearsal, |end| end.errors.is_empty()), "pause until a timer");
+    }
 }
 
 #[test]
