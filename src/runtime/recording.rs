@@ -229,6 +229,10 @@ impl Runtime {
         if !strand.is_waiting() || !recorder.book.has_wait(lane, identity) {
             recorder.book.close_wait(lane);
         }
+        if strand.state == State::Claiming {
+            // An earlier act on this strand may have been cancelled before it took what it was handed.
+            recorder.givers.remove(&id);
+        }
         if strand.is_waiting() {
             recorder.book.open_wait(lane, identity, || self.waiting_for(position, id));
         }

@@ -85,6 +85,17 @@ fn steps_are_spans_on_virtual_time_at_any_frame_rate() {
 }
 
 #[test]
+fn a_hand_over_that_was_never_taken_leaves_no_arrow() {
+    let mut scheduler = tracing();
+    scheduler.spawn(pause(1).exclusive("voice"));
+    scheduler.spawn(pause(3).exclusive("camera"));
+    let speak = race((pause(1), pause(9).exclusive("voice")));
+    scheduler.spawn(seq((speak, pause(1), race((pause(9).exclusive("camera"), pause(5))))));
+    play(&mut scheduler, 4);
+    assert_eq!(arrows(&scheduler.trace()), ["hand over `camera`: task 1 at 3 > task 2 (beside) at 3"]);
+}
+
+#[test]
 fn arrows_lead_from_each_cause_to_what_it_woke() {
     let (map, resolver) = ResourceHandle::pending("map");
     let mut scheduler = tracing();
