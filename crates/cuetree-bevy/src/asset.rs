@@ -1,22 +1,26 @@
 //! Bevy's assets as resources.
 
 use std::any::{Any, type_name};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
+use std::time::Duration;
 
-use bevy_asset::{
-    Asset, AssetId, AssetLoadError, AssetPath, AssetServer, Assets, Handle, LoadState, RecursiveDependencyLoadState,
-    UntypedAssetId,
-};
+use bevy_asset::{Asset, AssetPath, AssetServer, Assets, Handle, UntypedAssetId};
 use bevy_ecs::prelude::*;
+use bevy_time::{Real, Time};
 use cuetree::{Act, BoxError, Cx, Persist, Persisted, Resolver, ResourceHandle, Step, wait_for};
+
+use crate::error;
+use crate::survey::{KnownTypes, Standing, not_added, standing};
+
+/// How long a wait that may never end goes without a warning. A slow download looks the same, so it cannot fail.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 /// A resource that is ready when an asset and all that it depends on have loaded, and that fails if one of
 /// them does. It is named by the asset's path, and keeps the asset alive.
 ///
 /// A handle that the asset server does not track, such as one from `Assets::add` or `Handle::default`,
-/// settles at once: it is ready if `Assets<A>` has it, and otherwise fails.
+/// fails at once unless `Assets<A>` has it, and then waits only for what it depends on.
 pub fn asset_resource<A: Asset>(world: &mut World, handle: Handle<A>) -> ResourceHandle<Handle<A>> {
     let id = handle.id().untyped();
     if let Some(watch) = world.get_resource::<Watches>().and_then(|watches| watches.0.get(&id))
@@ -26,7 +30,9 @@ pub fn asset_resource<A: Asset>(world: &mut World, handle: Handle<A>) -> Resourc
     }
     let name = handle.path().map_or_else(|| format!("a `{}` with no path", type_name::<A>()), AssetPath::to_string);
     let (resource, resolver) = ResourceHandle::pending(name);
-    let mut watch = Watch { handle, resource: resource.clone(), resolver: Some(resolver) };
+    world.get_resource_or_init::<KnownTypes>().learn::<A>();
+    let warns_at = Some(real_time(world) + PATIENCE);
+    let mut watch = Watch { handle, resource: resource.clone(), resolver: Some(resolver), warns_at };
     if !watch.settle(world) {
         world.get_resource_or_init::<Watches>().0.insert(id, Box::new(watch));
     }
@@ -46,18 +52,43 @@ struct Watch<A: Asset> {
     handle: Handle<A>,
     resource: ResourceHandle<Handle<A>>,
     resolver: Option<Resolver<Handle<A>>>,
+    /// On Bevy's real clock. `None` once it has warned.
+    warns_at: Option<Duration>,
 }
 
 impl<A: Asset> Settle for Watch<A> {
     fn settle(&mut self, world: &World) -> bool {
-        let Some(result) = standing(world, &self.handle) else { return false };
+        match standing(world, &self.handle) {
+            Standing::Ready => self.finish(Ok(self.handle.clone())),
+            Standing::Failed(error) => self.finish(Err(error)),
+            Standing::Behind(asset) if self.warns_at.take_if(|at| real_time(world) >= *at).is_some() => {
+                let path = world.resource::<AssetServer>().get_path(asset);
+                let warning = format!(
+                    "`{}` still waits for what `{}` depends on. If that has a cycle or an untracked handle, the wait \
+                     ends only if the asset's type is reflected: call `app.register_asset_reflect` for it",
+                    self.resource.name(),
+                    path.map_or_else(|| asset.to_string(), |path| path.to_string()),
+                );
+                error::handle(BevyError::warning(warning), world);
+            }
+            Standing::Behind(_) | Standing::Loading => {}
+        }
+        self.resolver.is_none()
+    }
+}
+
+impl<A: Asset> Watch<A> {
+    fn finish(&mut self, result: Result<Handle<A>, BoxError>) {
         match (result, self.resolver.take()) {
-            (Ok(()), Some(resolver)) => resolver.resolve(self.handle.clone()),
+            (Ok(handle), Some(resolver)) => resolver.resolve(handle),
             (Err(error), Some(resolver)) => resolver.fail(error),
             (_, None) => {}
         }
-        true
     }
+}
+
+fn real_time(world: &World) -> Duration {
+    world.get_resource::<Time<Real>>().map_or(Duration::ZERO, Time::elapsed)
 }
 
 /// Asks, because Bevy sends no message for an asset whose dependency has failed.
@@ -66,82 +97,6 @@ pub(crate) fn settle(world: &mut World) {
     let mut pending = std::mem::take(&mut watches.0);
     pending.retain(|_, watch| !watch.settle(world));
     world.resource_mut::<Watches>().0 = pending;
-}
-
-/// `None` while it is loading.
-fn standing<A: Asset>(world: &World, handle: &Handle<A>) -> Option<Result<(), BoxError>> {
-    let Some((server, assets)) = world.get_resource::<AssetServer>().zip(world.get_resource::<Assets<A>>()) else {
-        return Some(Err(not_added::<A>().into()));
-    };
-    let mut survey = Survey { server, assets, open: HashMap::new(), failure: None, is_loading: false, is_stuck: false };
-    match server.get_load_states(handle) {
-        Some((LoadState::Failed(error), ..) | (.., RecursiveDependencyLoadState::Failed(error))) => {
-            Some(Err(error.as_ref().clone().into()))
-        }
-        Some((LoadState::Loaded, _, RecursiveDependencyLoadState::Loaded)) => Some(Ok(())),
-        Some((LoadState::Loaded, ..)) => {
-            survey.visit(handle.id());
-            survey.standing().filter(|_| survey.is_stuck)
-        }
-        Some((LoadState::Loading, ..)) => None,
-        // The server has only given out the handle, as for a label. Asking for it loads it or fails.
-        Some((LoadState::NotLoaded, ..)) if let Some(path) = handle.path() => {
-            drop(server.load::<A>(path));
-            None
-        }
-        _ if assets.contains(handle) => {
-            survey.visit(handle.id());
-            survey.standing()
-        }
-        _ => Some(Err("it is not in `Assets`, and the asset server is not loading it".into())),
-    }
-}
-
-/// A look through an asset's dependencies, as deep as they have its own type, for when Bevy cannot say.
-struct Survey<'a, A: Asset> {
-    server: &'a AssetServer,
-    assets: &'a Assets<A>,
-    /// For each asset met, whether the look is still inside it.
-    open: HashMap<AssetId<A>, bool>,
-    failure: Option<Arc<AssetLoadError>>,
-    is_loading: bool,
-    /// There is a cycle or an untracked dependency, which Bevy counts as loading for ever.
-    is_stuck: bool,
-}
-
-impl<A: Asset> Survey<'_, A> {
-    fn visit(&mut self, id: AssetId<A>) {
-        if let Some(&is_cycle) = self.open.get(&id) {
-            self.is_stuck |= is_cycle;
-        } else if let Some(asset) = self.assets.get(id) {
-            self.open.insert(id, true);
-            asset.visit_dependencies(&mut |dependency| self.meet(dependency));
-            self.open.insert(id, false);
-        }
-    }
-
-    fn meet(&mut self, id: UntypedAssetId) {
-        let state = self.server.get_recursive_dependency_load_state(id);
-        self.is_stuck |= state.is_none() && !matches!(id, UntypedAssetId::Uuid { .. });
-        match (state, id.try_typed().ok().filter(|&id| self.assets.contains(id))) {
-            (Some(RecursiveDependencyLoadState::Loaded), _) | (None, None) => {}
-            (Some(RecursiveDependencyLoadState::Failed(error)), _) => _ = self.failure.get_or_insert(error),
-            (_, Some(id)) => self.visit(id),
-            (Some(state), None) => self.is_loading |= state.is_loading(),
-        }
-    }
-
-    fn standing(&self) -> Option<Result<(), BoxError>> {
-        let failure = self.failure.as_deref().map(|error| Err(error.clone().into()));
-        failure.or((!self.is_loading).then_some(Ok(())))
-    }
-}
-
-fn not_added<A>() -> String {
-    format!(
-        "the app has no assets of type `{0}`: add `AssetPlugin`, and call `app.init_asset::<{0}>()`",
-        type_name::<A>()
-    )
 }
 
 /// Is done when an asset has loaded with its dependencies, and fails as its [`asset_resource`] does.

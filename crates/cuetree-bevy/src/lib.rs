@@ -48,6 +48,8 @@ mod stage;
 mod start;
 #[cfg(feature = "state")]
 mod state;
+#[cfg(feature = "asset")]
+mod survey;
 mod system;
 mod tween;
 

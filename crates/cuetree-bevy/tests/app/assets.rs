@@ -184,6 +184,88 @@ fn files_that_name_each_other_do_not_hang() {
     assert_eq!(game.play_out().log(), ["7"]);
 }
 
+#[derive(Asset, TypePath)]
+struct Shelf(#[dependency] Vec<UntypedHandle>);
+
+#[derive(Asset, Reflect)]
+struct Crate {
+    #[dependency]
+    lists: Vec<Handle<List>>,
+}
+
+const RING: [(&str, &[u8]); 2] = [("x.list", b"y.list"), ("y.list", b"x.list\na.list")];
+
+fn game_with_shelves() -> (Game, TempDir, AssetServer) {
+    let (mut game, folder) = game(&[&RING[..], &CHAIN].concat());
+    game.0.init_asset::<Shelf>().init_asset::<Crate>();
+    let server = game.world().resource::<AssetServer>().clone();
+    (game, folder, server)
+}
+
+fn log_lists<A: Asset>(handle: Handle<A>) -> impl Act<World> {
+    wait_asset(handle).store(|world, _| log(world, world.resource::<Assets<List>>().len()))
+}
+
+#[test]
+fn a_cycle_behind_a_type_that_has_been_waited_for_does_not_hang() {
+    let (mut game, _folder, server) = game_with_shelves();
+    let untyped = server.load_builder().load_untyped("x.list");
+    let (shelf, first) = (server.add(Shelf(vec![untyped.untyped()])), server.load::<List>("c.list"));
+    game.start(move || seq((wait_asset(first), log_lists(shelf))));
+    assert_eq!(game.play_out().log(), ["6"]);
+}
+
+#[test]
+fn an_untracked_handle_behind_a_reflected_type_does_not_hang() {
+    let (mut game, _folder, server) = game_with_shelves();
+    game.0.register_asset_reflect::<Crate>();
+    let made = game.world().resource_mut::<Assets<List>>().add(List(Vec::new()));
+    let inner = server.add(Crate { lists: vec![made, server.load("a.list")] });
+    game.start(move || log_lists(server.add(Shelf(vec![inner.untyped()]))));
+    assert_eq!(game.play_out().log(), ["5"]);
+}
+
+#[test]
+fn a_wait_behind_a_type_that_cannot_be_looked_into_warns_once() {
+    let (mut game, _folder, server) = game_with_shelves();
+    let made = game.world().resource_mut::<Assets<List>>().add(List(Vec::new()));
+    game.start(wait_asset(server.add(Shelf(vec![server.add(Crate { lists: vec![made] }).untyped()]))));
+    game.frames(90);
+    assert!(take_errors().is_empty());
+    game.frames(200);
+    assert!(only_error().contains("register_asset_reflect"));
+    game.0.register_asset_reflect::<Crate>();
+    assert_eq!(game.frames(1).tasks(), 0);
+}
+
+#[test]
+fn a_folder_of_an_unknown_source_fails() {
+    let (mut game, _folder, server) = game_with_shelves();
+    game.start(wait_asset(server.load_folder("nowhere://lists")));
+    game.play_out();
+    assert!(only_error().contains("does not exist"));
+}
+
+#[test]
+fn a_missing_label_does_not_hang_a_wait_for_its_file() {
+    let (mut game, _folder, server) = game_with_shelves();
+    let list = server.load::<List>("c.list");
+    game.start(seq((wait_asset(list.clone()), load_asset::<List>("c.list#lost"))));
+    game.play_out();
+    assert!(only_error().contains("lost"));
+    game.start(log_depth("c.list"));
+    assert_eq!(game.play_out().log(), ["2"]);
+}
+
+#[test]
+fn a_long_chain_of_assets_needs_no_deep_stack() {
+    let (mut game, _folder) = game(&[]);
+    let mut lists = game.world().resource_mut::<Assets<List>>();
+    let chain = (0..50_000).fold(Vec::new(), |next, _| vec![lists.add(List(next))]);
+    game.start(seq((wait_asset(chain[0].clone()), note("ready"))));
+    assert_eq!(game.frames(1).log(), ["ready"]);
+}
+
 #[test]
 fn a_cancelled_wait_lets_its_asset_go() {
     let (mut game, _folder) = game(&CHAIN);
