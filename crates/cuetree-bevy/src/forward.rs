@@ -135,10 +135,17 @@ impl<E: Clone + 'static> WaitForwarded<E> {
     fn new(check: Check) -> Self {
         Self { check, filter: None, event: PhantomData }
     }
+}
 
-    /// Waits for the next one that passes `filter`. The others do not wake the task.
-    pub fn matching<F: Fn(&E) -> bool + Clone + 'static>(self, filter: F) -> WaitForwarded<E, F> {
-        WaitForwarded { check: self.check, filter: Some(filter), event: PhantomData }
+impl<E: Clone + 'static, F: Fn(&E) -> bool + Clone + 'static> WaitForwarded<E, F> {
+    /// Waits for the next one that passes `filter`, and any earlier filter. The others do not wake the task.
+    pub fn matching(
+        self,
+        filter: impl Fn(&E) -> bool + Clone + 'static,
+    ) -> WaitForwarded<E, impl Fn(&E) -> bool + Clone + 'static> {
+        let Self { check, filter: earlier, .. } = self;
+        let both = move |event: &E| earlier.as_ref().is_none_or(|earlier| earlier(event)) && filter(event);
+        WaitForwarded { check, filter: Some(both), event: PhantomData }
     }
 
     /// Waits for the next one whose target is `entity`.
@@ -148,9 +155,7 @@ impl<E: Clone + 'static> WaitForwarded<E> {
     {
         self.matching(move |event| event.event_target() == entity)
     }
-}
 
-impl<E: Clone + 'static, F: Fn(&E) -> bool + Clone + 'static> WaitForwarded<E, F> {
     /// Goes on, at the same instant, with an act built from what arrived.
     pub fn then<A: Act<World>>(self, build: impl FnOnce(&E) -> A + Clone + 'static) -> impl Act<World> {
         let Self { check, filter, .. } = self;

@@ -140,3 +140,15 @@ fn a_type_that_is_not_forwarded_fails_and_names_the_fix() {
     game.frames(1);
     assert!(only_error().contains("app.forward_event::<app::forwarding::Hit>()"));
 }
+
+#[test]
+fn filters_add_up() {
+    let mut game = game_in(CuetreePlugin::default());
+    let [boss, imp] = [(); 2].map(|()| game.world().spawn_empty().id());
+    let heavy = wait_observed::<Hit>().on_entity(boss).matching(|hit| hit.damage > 5);
+    game.start(heavy.then(|&Hit { damage, .. }| call(move |world| log(world, damage))));
+    for (entity, damage) in [(imp, 7), (boss, 1), (boss, 9)] {
+        game.world().trigger(Hit { entity, damage });
+    }
+    assert_eq!(game.frames(1).log(), ["9"]);
+}

@@ -120,3 +120,11 @@ fn a_state_that_was_never_added_is_named() {
         3
     );
 }
+
+#[test]
+fn one_entry_ends_one_wait() {
+    let mut game = game();
+    game.start(seq((wait_state(Screen::Playing), note("playing"), wait_state(Screen::Credits), note("credits"))));
+    assert_eq!(go_to(game.frames(1), Screen::Playing).frames(2).log(), ["playing"]);
+    assert_eq!(go_to(&mut game, Screen::Credits).log(), ["credits"]);
+}
