@@ -106,15 +106,39 @@ impl TaskTarget {
 /// # bevy::ecs::system::assert_is_system(stretch_bars);
 /// ```
 ///
+/// A tree cannot be read while it runs. So [`run_system`](crate::run_system) and
+/// [`run_system_until`](crate::run_system_until) run a system that takes this at the end of the tick.
+///
 /// # Panics
 ///
-/// Each method does in a system or observer that an act has set off: a tree cannot be read while it runs.
+/// Each method does in an observer that an act has set off, or in a system that a closure runs, since Bevy runs
+/// those at once.
 #[derive(SystemParam)]
-pub struct Tasks<'w> {
+pub struct Tasks<'w, 's> {
     stage: NonSend<'w, Stage>,
+    _counted: Local<'s, Counted>,
 }
 
-impl Tasks<'_> {
+/// How many [`Tasks`] parameters have been set up. It tells an act whether its system has one.
+#[derive(Resource, Default)]
+pub(crate) struct TasksParams(u64);
+
+impl TasksParams {
+    pub(crate) fn count(world: &World) -> u64 {
+        world.get_resource::<Self>().map_or(0, |params| params.0)
+    }
+}
+
+struct Counted;
+
+impl FromWorld for Counted {
+    fn from_world(world: &mut World) -> Self {
+        world.get_resource_or_init::<TasksParams>().0 += 1;
+        Self
+    }
+}
+
+impl Tasks<'_, '_> {
     /// Whether the task has yet to end.
     pub fn is_alive(&self, task: &TaskHandle) -> bool {
         task.is_queued() || task.id().is_some_and(|id| self.scheduler().is_alive(id))
@@ -133,13 +157,13 @@ impl Tasks<'_> {
     /// The scheduler, for all else that it can tell.
     pub fn scheduler(&self) -> Ref<'_, Scheduler<World>> {
         self.stage.view().expect(
-            "`Tasks` cannot be read by a system or observer that an act has set off; \
-             use `report_progress`, or the act's `Cx`",
+            "`Tasks` cannot be read by an observer that an act has set off, or by a system that a closure runs; \
+             read it in `run_system`, or in a system of a schedule",
         )
     }
 }
 
-impl fmt::Debug for Tasks<'_> {
+impl fmt::Debug for Tasks<'_, '_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Tasks").field(&self.stage.view()).finish()
     }

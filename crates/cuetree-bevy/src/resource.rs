@@ -1,5 +1,7 @@
 //! Running an act on one of Bevy's resources.
 
+use std::any::type_name;
+
 use bevy_ecs::component::Mutable;
 use bevy_ecs::prelude::*;
 use cuetree::{Act, ActExt};
@@ -25,5 +27,8 @@ use cuetree::{Act, ActExt};
 /// The act does if the resource is missing when it is called or cancelled.
 #[inline]
 pub fn on_resource<R: Resource<Mutability = Mutable>>(act: impl Act<R>) -> impl Act<World> {
-    act.on_part(|world: &mut World| world.resource_mut::<R>().into_inner())
+    act.on_part(|world: &mut World| match world.get_resource_mut::<R>() {
+        Some(resource) => resource.into_inner(),
+        None => panic!("`on_resource` needs `{}` until its act has ended: cancel the task first", type_name::<R>()),
+    })
 }

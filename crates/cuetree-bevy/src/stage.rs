@@ -23,7 +23,11 @@ struct Parts {
     scheduler: RefCell<Scheduler<World>>,
     remote: Remote<World>,
     skips: Reader<SkipReport>,
+    errands: RefCell<Vec<Errand>>,
 }
+
+/// What an act leaves to be done once the scheduler is free.
+type Errand = Box<dyn FnOnce(&mut World)>;
 
 /// Makes a call that the scheduler and its remote both have, on whichever is free.
 macro_rules! ask {
@@ -40,7 +44,7 @@ impl Stage {
     pub(crate) fn new() -> Self {
         let mut scheduler = Scheduler::new();
         let (remote, skips) = (scheduler.remote(), scheduler.reader());
-        Self(Rc::new(Parts { scheduler: RefCell::new(scheduler), remote, skips }))
+        Self(Rc::new(Parts { scheduler: RefCell::new(scheduler), remote, skips, errands: RefCell::default() }))
     }
 
     #[inline]
@@ -56,6 +60,11 @@ impl Stage {
 
     pub(crate) fn view(&self) -> Option<Ref<'_, Scheduler<World>>> {
         self.0.scheduler.try_borrow().ok()
+    }
+
+    /// Runs `errand` when the tick, skip or cancel that is going on is over.
+    pub(crate) fn when_free(&self, errand: impl FnOnce(&mut World) + 'static) {
+        self.0.errands.borrow_mut().push(Box::new(errand));
     }
 
     /// Does something that runs acts, and tells Bevy what came of it. Within an act, calls `nested`.
@@ -81,6 +90,9 @@ impl Stage {
         world.flush();
         if let Err(failed) = result {
             error::report(&failed, world);
+        }
+        for errand in stage.0.errands.take() {
+            errand(world);
         }
         Ok(())
     }

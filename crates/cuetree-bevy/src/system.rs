@@ -1,19 +1,24 @@
 //! Acts that run Bevy's systems and observers.
 
 use std::marker::PhantomData;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::{BoxedSystem, RunSystemError};
 use bevy_time::Time;
-use cuetree::{Act, Cx, Persist, Persisted, Step};
+use cuetree::{Act, Cx, Persist, Persisted, ResourceHandle, ResourceState, Step};
 
 use crate::error::SystemFailed;
+use crate::handle::TasksParams;
+use crate::stage::Stage;
 
 /// Runs `system` once, applies its commands, and is done at the same instant.
 ///
 /// The system is new each time, as with Bevy's `run_system_once`. It may return `Result`, and an error
 /// fails the act with a [`SystemFailed`]. If Bevy would skip it, as for an empty `Single`, the act is done.
+///
+/// A system that takes [`Tasks`](crate::Tasks) runs at the end of the tick, and the act is done in the next.
 ///
 /// ```
 /// use bevy::prelude::*;
@@ -61,9 +66,76 @@ struct RunSystem<S, Out, M> {
 }
 
 struct Running<Out> {
-    system: BoxedSystem<(), Out>,
+    /// Shared with an errand, in a way that leaves the act `Send`.
+    job: Arc<Mutex<Job<Out>>>,
     /// Bevy's elapsed time and the act's, at the end of its first tick.
     origin: (Duration, Duration),
+    reads_tasks: bool,
+    /// Is ready when a run that was left for the end of the tick has been made.
+    errand: Option<ResourceHandle<()>>,
+}
+
+struct Job<Out> {
+    system: BoxedSystem<(), Out>,
+    /// What the errand gave.
+    result: Option<Result<Out, RunSystemError>>,
+}
+
+impl<Out: 'static> Running<Out> {
+    fn new(mut system: BoxedSystem<(), Out>, world: &mut World, tick_end: Duration) -> Self {
+        let params = TasksParams::count(world);
+        system.initialize(world);
+        Self {
+            job: Arc::new(Mutex::new(Job { system, result: None })),
+            origin: (world.get_resource::<Time>().map_or(tick_end, Time::elapsed), tick_end),
+            reads_tasks: TasksParams::count(world) != params,
+            errand: None,
+        }
+    }
+
+    /// Gives the system's result, or the step that waits for it.
+    fn run(&mut self, world: &mut World, cx: &mut Cx<'_, World>) -> Result<Result<Out, RunSystemError>, Step> {
+        if let Some(errand) = &self.errand {
+            if errand.state() == ResourceState::Pending {
+                return Err(cx.suspend_on(errand));
+            }
+            self.errand = None;
+            return lock(&self.job).result.take().ok_or_else(|| cx.fail("a panic kept the system from finishing"));
+        }
+        let (elapsed, delta) = (self.origin.0.saturating_add(tick_end(cx).saturating_sub(self.origin.1)), cx.dt());
+        // Another scheduler than the plugin's may be running this act, and then the plugin's can be read.
+        let Some(stage) = Stage::of(world).ok().filter(|stage| self.reads_tasks && stage.view().is_none()) else {
+            return Ok(lock(&self.job).run(world, elapsed, delta));
+        };
+        let (errand, resolver) = ResourceHandle::pending("the end of the tick");
+        // Weak, so that a cancelled act's system does not run.
+        let job = Arc::downgrade(&self.job);
+        stage.when_free(move |world| {
+            if let Some(job) = job.upgrade() {
+                let mut job = lock(&job);
+                job.result = Some(job.run(world, elapsed, delta));
+            }
+            resolver.resolve(());
+        });
+        Err(cx.suspend_on(self.errand.insert(errand)))
+    }
+}
+
+impl<Out: 'static> Job<Out> {
+    fn run(&mut self, world: &mut World, elapsed: Duration, delta: Duration) -> Result<Out, RunSystemError> {
+        match world.get_resource::<Time>().copied().filter(|time| (time.elapsed(), time.delta()) != (elapsed, delta)) {
+            Some(time) => self.system.run((), LentTime::new(world, time, elapsed, delta).world),
+            None => self.system.run((), world),
+        }
+    }
+}
+
+fn lock<T>(job: &Mutex<T>) -> MutexGuard<'_, T> {
+    job.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn tick_end(cx: &Cx<'_, World>) -> Duration {
+    cx.now().saturating_add(cx.dt())
 }
 
 impl<S, Out, M> RunSystem<S, Out, M> {
@@ -83,22 +155,22 @@ impl<S: IntoSystem<(), Out, M> + Clone + 'static, Out: 'static, M: 'static> Act<
         if let Some(step) = cx.wait_for_turn() {
             return step;
         }
-        let (bevy_time, tick_end) = (world.get_resource::<Time>().copied(), cx.now().saturating_add(cx.dt()));
-        let Running { system, origin } = self.running.get_or_insert_with(|| {
-            let mut system: BoxedSystem<(), Out> = Box::new(IntoSystem::into_system(self.source.clone()));
-            system.initialize(world);
-            Running { system, origin: (bevy_time.map_or(tick_end, |time| time.elapsed()), tick_end) }
+        let running = self.running.get_or_insert_with(|| {
+            Running::new(Box::new(IntoSystem::into_system(self.source.clone())), world, tick_end(cx))
         });
-        let elapsed = origin.0.saturating_add(tick_end.saturating_sub(origin.1));
-        let result = match bevy_time.filter(|time| (time.elapsed(), time.delta()) != (elapsed, cx.dt())) {
-            Some(time) => system.run((), LentTime::new(world, time, elapsed, cx.dt()).world),
-            None => system.run((), world),
+        let is_earlier_run = running.errand.is_some();
+        let step = match running.run(world, cx) {
+            Ok(Ok(output)) => (self.answer)(Some(output)),
+            Ok(Err(RunSystemError::Skipped(_))) => (self.answer)(None),
+            Ok(Err(RunSystemError::Failed(error))) => cx.fail(SystemFailed(error)),
+            Err(wait) => wait,
         };
-        match result {
-            Ok(output) => (self.answer)(Some(output)),
-            Err(RunSystemError::Skipped(_)) => (self.answer)(None),
-            Err(RunSystemError::Failed(error)) => cx.fail(SystemFailed(error)),
-        }
+        // That was the last tick's answer, and this tick has yet to have its run.
+        if is_earlier_run && matches!(step, Step::Continue) { self.run(world, cx) } else { step }
+    }
+
+    fn cancel(&mut self, _: &mut World, _: &mut Cx<'_, World>) {
+        self.running = None;
     }
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {

@@ -141,11 +141,14 @@ fn systems_on_worker_threads_start_tasks() {
 }
 
 #[test]
-#[should_panic = "`Tasks` cannot be read by a system or observer that an act has set off"]
-fn reading_tasks_within_an_act_says_what_to_do() {
+#[should_panic = "`Tasks` cannot be read by an observer that an act has set off"]
+fn reading_tasks_in_an_acts_observer_says_what_to_do() {
+    #[derive(Event, Clone)]
+    struct Look;
     let mut game = Game(App::new());
     game.0.add_plugins((MinimalPlugins, CuetreePlugin::default()));
-    game.start(run_system(|tasks: Tasks| drop(tasks.scheduler())));
+    game.0.add_observer(|_: On<Look>, tasks: Tasks| drop(tasks.scheduler()));
+    game.start(trigger_event(Look));
     game.frames(1);
 }
 

@@ -92,3 +92,55 @@ fn systems_take_turns_in_a_bucket() {
     });
     assert_eq!([0; 3].map(|_| game.frames(1).log().len()), [2, 2, 1]);
 }
+
+#[test]
+fn a_system_that_an_act_runs_reads_tasks_once_a_tick() {
+    let mut game = Game::new();
+    let walk = game.start(wait(ms(400)));
+    let follow = move |tasks: Tasks, mut log: ResMut<Log>| {
+        log.0.push(format!("{:?}", tasks.progress(&walk)));
+        !tasks.is_alive(&walk)
+    };
+    game.start(seq((run_system_until(follow), note("arrived"))));
+    assert_eq!(game.frames(3).log(), ["Some(0.25)", "Some(0.5)", "Some(0.75)"]);
+    assert_eq!(game.frames(3).log(), ["None", "arrived"]);
+}
+
+#[test]
+fn a_system_that_reads_tasks_can_fail_be_cancelled_and_cancel_its_own_task() {
+    let count = |tasks: Tasks, mut log: ResMut<Log>| log.0.push(tasks.scheduler().len().to_string());
+    let mut game = Game::new();
+    game.start(seq((race((run_system(count), wait(ms(50)))), run_system(count), note("once"))));
+    assert_eq!(game.frames(3).log(), ["1", "once"]);
+
+    game.start(run_system(|_: Tasks| -> Result { Err("broken".into()) }));
+    game.frames(2);
+    assert!(only_error().contains("broken"));
+
+    const SCENE: Group = Group::named("scene");
+    let quit = run_system(|_: Tasks, mut commands: Commands| commands.cancel(SCENE));
+    game.order(|commands| drop(commands.start(para((idle("scene"), seq((quit, note("never")))))).in_group(SCENE)));
+    assert_eq!(game.frames(3).log(), ["scene Cancelled"]);
+}
+
+#[test]
+fn a_skip_goes_on_through_a_system_that_reads_tasks() {
+    let mut game = Game::new();
+    let walk = |_: Tasks, time: Res<Time>, mut walked: Local<Duration>| {
+        *walked += time.delta();
+        *walked >= ms(200)
+    };
+    let task = game.start(seq((wait(ms(9000)), run_system_until(walk), wait(ms(9000)), note("end"))));
+    game.order(|commands| commands.skip(task));
+    assert_eq!(game.frames(20).log(), ["end"]);
+}
+
+#[test]
+#[should_panic = "`on_resource` needs `app::Log` until its act has ended"]
+fn a_resource_that_is_removed_under_an_act_is_named() {
+    let mut game = Game(App::new());
+    game.0.add_plugins((MinimalPlugins, CuetreePlugin::default())).init_resource::<Log>();
+    let task = game.start(on_resource::<Log>(wait(ms(9000))));
+    game.frames(1).world().remove_resource::<Log>();
+    game.order(|commands| commands.cancel(task));
+}
