@@ -195,13 +195,29 @@ impl<W> Cx<'_, W> {
 
     #[inline(always)]
     pub(crate) fn timer(&mut self, duration: Duration, manner: Manner) -> Step {
-        // At the end of time, every deadline falls within the tick.
-        let is_in_tick =
-            || duration <= self.dt() || self.scope.span.1 == u64::MAX || self.rt.line.clock.end == u64::MAX;
-        if self.rt.tasks[self.position].timer_wakes >= TIMER_WAKES_PER_TICK && is_in_tick() {
-            return Step::Failed(Error::new(Fault::RunawayTimers));
+        match self.refuse_runaway(nanos(duration)) {
+            Ok(()) => Step::on(Cause::Sleep { nanos: nanos(duration), clock: self.scope.clock, manner }),
+            Err(refusal) => Step::Failed(refusal),
         }
-        Step::on(Cause::Sleep { nanos: nanos(duration), clock: self.scope.clock, manner })
+    }
+
+    /// Sets the timer of a strand beside this one, which is idle or has a timer already.
+    #[inline(always)]
+    pub(crate) fn reset_timer(&mut self, id: StrandId, nanos: u64) -> Result<(), Error> {
+        self.refuse_runaway(nanos)?;
+        self.rt.reset_timer(self.position, id, nanos, self.scope.clock);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn refuse_runaway(&self, nanos: u64) -> Result<(), Error> {
+        let (now, end) = self.scope.span;
+        // At the end of time, every deadline falls within the tick.
+        let is_in_tick = || nanos <= end - now || end == u64::MAX || self.rt.line.clock.end == u64::MAX;
+        if self.rt.tasks[self.position].timer_wakes >= TIMER_WAKES_PER_TICK && is_in_tick() {
+            return Err(Error::new(Fault::RunawayTimers));
+        }
+        Ok(())
     }
 
     /// Waits for the first instant of the tick that is `count` ticks on. Zero is `sleep(ZERO)`.

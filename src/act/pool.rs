@@ -132,7 +132,8 @@ impl<W: 'static, A: Act<W>> AnyPool<W> for Pool<A> {
     }
 
     fn touch(&self, key: u32) -> bool {
-        self.0.contains(key as usize)
+        // The next one's tag is about where this one ends.
+        self.0.contains(key as usize) ^ self.0.contains(key as usize + 1)
     }
 }
 

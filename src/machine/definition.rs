@@ -20,9 +20,14 @@ pub(super) type Action<W, D> = Box<dyn Fn(&mut W, &mut Agent<'_, '_, W, D>)>;
 pub(super) type Effect<W, D> = Box<dyn Fn(&mut W, &mut Agent<'_, '_, W, D>, Option<&dyn Any>)>;
 pub(super) type Guard<W, D> = Box<dyn Fn(&W, &D, &dyn Any) -> bool>;
 pub(super) type Activity<W, D> = Box<dyn Fn(&D) -> BoxAct<W>>;
-pub(super) type Delay<W, D> = Box<dyn Fn(&mut W, &mut D) -> Duration>;
+pub(super) type Choose<W, D> = Box<dyn Fn(&mut W, &mut D) -> Duration>;
 pub(super) type Observer<W, D, S> = Box<dyn Fn(&mut W, &mut Agent<'_, '_, W, D>, S)>;
 pub(super) type ChannelOf = fn(&mut Bus) -> u32;
+
+pub(super) enum Delay<W, D> {
+    Nanos(u64),
+    Chosen(Choose<W, D>),
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Trigger {

@@ -7,12 +7,11 @@ mod persist;
 
 use std::fmt;
 use std::rc::Rc;
-use std::time::Duration;
 
 use super::agent::Signal;
 use super::definition::{Definition, ROOT, StateId, Trigger};
 use super::transit::{Position, SPENT};
-use crate::act::{Act, BoxAct, Cx, Halt, Persist, Persisted, Progress, Seat, Step, Suspension, Walk};
+use crate::act::{Act, BoxAct, Cx, Halt, Persist, Persisted, Progress, Seat, Step, Walk};
 use crate::error::{Error, Fault};
 use crate::limits::STEPS_PER_INSTANT;
 use crate::runtime::{Cause, Channels, Pass, Runtime};
@@ -179,13 +178,14 @@ impl<W, D: Clone> Run<W, D> {
     }
 
     fn open_strands(&mut self, chart: &Definition<W, D>, rt: &mut Runtime, host: StrandId) {
+        if chart.has_timers {
+            self.timer = rt.strands.open_beside(host);
+        }
+        // Opened last, so that a message finds it first.
         if !chart.channels.is_empty() {
             let channels: Channels = chart.channels.iter().map(|channel_of| channel_of(&mut rt.bus)).collect();
             self.ear = rt.strands.open_beside(host);
             rt.listen_to_all(self.ear, channels);
-        }
-        if chart.has_timers {
-            self.timer = rt.strands.open_beside(host);
         }
     }
 
@@ -309,11 +309,7 @@ impl<W, D: Clone> Run<W, D> {
         if deadline == SPENT {
             cx.rt.end_wait(self.timer);
         } else if !cx.rt.strands[self.timer].is_waiting() || cx.rt.local_deadline(self.timer).1 != deadline {
-            match cx.sleep(Duration::from_nanos(deadline.saturating_sub(cx.span().start))) {
-                Step::Suspended(Suspension(cause)) => drop(cx.rt.suspend(cx.position, &mut self.timer, cause)),
-                Step::Failed(refusal) => return Err(refusal),
-                Step::Continue | Step::Done => {}
-            }
+            cx.reset_timer(self.timer, deadline.saturating_sub(cx.span().start))?;
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::any::Any;
 use smallvec::SmallVec;
 
 use super::agent::{Agent, Extras, Signal};
-use super::definition::{Definition, ROOT, Rule, StateId, Trigger, Way};
+use super::definition::{Definition, Delay, ROOT, Rule, StateId, Trigger, Way};
 use crate::act::Cx;
 use crate::time::nanos;
 
@@ -198,12 +198,11 @@ impl<W, D> Position<W, D> {
     }
 
     /// Enters the states from the active one down to `target`, and then its initial ones.
-    #[inline]
+    #[inline(always)]
     fn arrive(&mut self, chart: &Definition<W, D>, target: StateId, world: &mut W, cx: &mut Cx<'_, W>) {
         let innermost = chart.descend(target);
         if chart[innermost].parent != self.active {
-            let around: SmallVec<[StateId; 8]> = chart.up_to(chart[innermost].parent, self.active).collect();
-            around.iter().rev().for_each(|&state| self.enter(chart, state, world, cx));
+            self.enter_down_to(chart, chart[innermost].parent, world, cx);
         }
         self.enter(chart, innermost, world, cx);
         for observer in &chart.observers {
@@ -215,7 +214,14 @@ impl<W, D> Position<W, D> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
+    fn enter_down_to(&mut self, chart: &Definition<W, D>, state: StateId, world: &mut W, cx: &mut Cx<'_, W>) {
+        let mut around = SmallVec::<[StateId; 8]>::new();
+        chart.up_to(state, self.active).for_each(|state| around.push(state));
+        around.iter().rev().for_each(|&state| self.enter(chart, state, world, cx));
+    }
+
+    #[inline(always)]
     fn enter(&mut self, chart: &Definition<W, D>, state: StateId, world: &mut W, cx: &mut Cx<'_, W>) {
         self.active = state;
         cx.trace_begin(&chart[state].name);
@@ -228,7 +234,11 @@ impl<W, D> Position<W, D> {
     #[inline]
     fn set_deadlines(&mut self, chart: &Definition<W, D>, world: &mut W, cx: &mut Cx<'_, W>) {
         for delay in &chart[self.active].delays {
-            self.deadlines.push(cx.span().start.saturating_add(nanos(delay(world, &mut self.data))));
+            let delay = match delay {
+                Delay::Nanos(nanos) => *nanos,
+                Delay::Chosen(choose) => nanos(choose(world, &mut self.data)),
+            };
+            self.deadlines.push(cx.span().start.saturating_add(delay));
         }
     }
 

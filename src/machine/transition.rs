@@ -5,11 +5,12 @@ use std::marker::PhantomData;
 use std::time::Duration;
 
 use super::chart::Drawn;
-use super::definition::{Effect, Guard, Rule, Trigger, Way};
+use super::definition::{Delay, Effect, Guard, Rule, Trigger, Way};
 use super::{Agent, Chart};
 use crate::bus::Bus;
 use crate::error::Error;
 use crate::id::Name;
+use crate::time::nanos;
 
 /// A transition that has a source, and needs a trigger. See [`Chart::from`].
 #[derive(Debug)]
@@ -60,15 +61,19 @@ impl<'a, W, S, D: 'static> TransitionFrom<'a, W, S, D> {
 
     /// Fires once, at the instant when the state has been active for `delay`.
     pub fn after(self, delay: Duration) -> Transition<'a, W, S, D, Plain> {
-        let mut transition = self.after_with(move |_, _| delay);
+        let mut transition = self.timed(Delay::Nanos(nanos(delay)));
         transition.drawn.caption.delay = Some(delay);
         transition
     }
 
     /// As [`after`](Self::after), with a delay that is chosen after each entry, perhaps at random.
     pub fn after_with(self, delay: impl Fn(&mut W, &mut D) -> Duration + 'static) -> Transition<'a, W, S, D, Plain> {
+        self.timed(Delay::Chosen(Box::new(delay)))
+    }
+
+    fn timed(self, delay: Delay<W, D>) -> Transition<'a, W, S, D, Plain> {
         let mut transition = self.by(Trigger::Timer(0));
-        transition.drawn.delay = Some(Box::new(delay));
+        transition.drawn.delay = Some(delay);
         transition
     }
 

@@ -118,12 +118,17 @@ impl Runtime {
 
     #[inline]
     pub(super) fn offer(&mut self, id: StrandId, turn: Turn) {
-        let strand = &self.strands[id];
-        let plain = strand.key == FilterId::NONE.0 && !strand.paused;
-        if (plain && turn.serial >= self.listeners.deaf_until && !self.is_skipping()) || self.hears_now(id, turn) {
+        if (self.hears_plainly(id, turn.serial) && !self.is_skipping()) || self.hears_now(id, turn) {
             self.strands[id].state = State::Heard;
             self.wake(id);
         }
+    }
+
+    /// Whether, outside a skip, nothing can stand between the listener `id` and a message.
+    #[inline]
+    pub(super) fn hears_plainly(&self, id: StrandId, serial: u64) -> bool {
+        let strand = &self.strands[id];
+        strand.key == FilterId::NONE.0 && !strand.paused && serial >= self.listeners.deaf_until
     }
 
     /// How many messages straight after the current one would wake just the same listeners, each of

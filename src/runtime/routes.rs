@@ -6,17 +6,13 @@ use std::collections::VecDeque;
 
 use smallvec::SmallVec;
 
-use super::{Runtime, Task};
+use super::{Pass, Runtime};
 use crate::bus::{FilterId, Origin, Turn};
 use crate::id::TaskId;
 use crate::store::{ListId, Manner, Map, State, StrandId, clone_in_place};
 
 /// Set in a listener's `subject` when the rest of that is the number of an audience, not of a channel.
 const AUDIENCE: u32 = 1 << 31;
-
-/// Fewer addressed messages than this gain nothing from being looked at ahead, and the tasks of more
-/// would not stay in a cache of 1 MB (the machines row).
-const WARMED: std::ops::Range<usize> = 32..2048;
 
 pub(crate) type Channels = SmallVec<[u32; 4]>;
 
@@ -59,22 +55,37 @@ impl Runtime {
         self.bus.post(message, origin);
     }
 
+    /// The tasks that undelivered messages are addressed to, in order.
     #[inline]
-    pub(crate) fn has_many_addresses(&self) -> bool {
-        self.routes.addresses.len() >= WARMED.start
+    pub(crate) fn addresses(&self) -> impl ExactSizeIterator<Item = TaskId> {
+        self.routes.addresses.iter().map(|address| address.1)
     }
 
-    /// Reads what delivery will read of the first addressed tasks, and has `touch` read their acts.
-    #[inline]
-    pub(crate) fn warm_addressees(&self, touch: impl Fn(&Task) -> bool) {
-        let addresses = self.routes.addresses.iter().take(WARMED.end);
-        let tasks = addresses.filter_map(|address| Some(&self.tasks[self.tasks.position(address.1)?]));
-        // One kind of miss at a time, because the second depends on the first.
-        std::hint::black_box(tasks.clone().count());
-        std::hint::black_box(tasks.clone().fold(false, |read, task| read ^ touch(task)));
-        std::hint::black_box(tasks.fold(false, |read, task| {
-            read ^ self.strands[task.strand].woken ^ self.strands[self.strands.next_beside(task.strand)].woken
-        }));
+    /// If the next pass would be for an addressed message, and a plain listener of a task that has no
+    /// fork would hear that, begins the pass and gives the task, which it does not list as due. Must not
+    /// be used in a skip.
+    #[inline(always)]
+    pub(crate) fn turn_to_addressee(&mut self) -> Option<usize> {
+        let (&(serial, task), run) = (self.routes.addresses.front()?, self.bus.front()?);
+        if serial != self.bus.undelivered().start || !self.is_a_message_next() {
+            return None;
+        }
+        let position = self.tasks.position(task)?;
+        let root = self.tasks[position].strand;
+        let mut id = root;
+        while self.strands[id].state != State::Listening {
+            let is_forked = self.strands[id].state == State::Forked;
+            id = Some(self.strands.next_beside(id)).filter(|next| !next.is_none() && !is_forked)?;
+        }
+        let is_plain = self.listens_to(id, run.channel) && self.hears_plainly(id, serial) && !self.strands[root].woken;
+        if !is_plain || run.origin == Origin::Act && !self.line.allows() {
+            return None;
+        }
+        self.routes.addresses.pop_front();
+        self.line.pass = Pass::Other;
+        self.line.turn = Some(self.bus.advance(1));
+        (self.strands[id].state, self.strands[id].woken, self.strands[root].woken) = (State::Heard, true, true);
+        Some(position)
     }
 
     /// Has the idle strand `id` listen to all of `channels` until its wait is ended. A pause keeps
@@ -97,12 +108,13 @@ impl Runtime {
     }
 
     /// Whether the listener `id` hears the messages of `channel`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn listens_to(&self, id: StrandId, channel: u32) -> bool {
         self.audience_of(id).map_or(self.strands[id].subject == channel, |channels| channels.contains(&channel))
     }
 
     /// The channels of a listener that `listen_to_all` made.
+    #[inline]
     pub(super) fn audience_of(&self, id: StrandId) -> Option<&[u32]> {
         Some(&self.routes.audiences[self.strands[id].subject.checked_sub(AUDIENCE)? as usize].channels)
     }

@@ -83,6 +83,11 @@ impl Task {
         self.flags.only(Flags::BUSY | Flags::YIELDED) == Flags::BUSY
     }
 
+    #[inline]
+    pub(crate) fn is_live(&self) -> bool {
+        self.pool != GONE
+    }
+
     /// Its pool and its flags, to compare in one step.
     #[inline]
     pub(crate) fn kind(&self) -> u32 {
@@ -130,8 +135,9 @@ impl Tasks {
         self.table.get(position).map_or(Flags::NONE, |task| task.flags)
     }
 
+    #[inline]
     pub(crate) fn is_live(&self, position: usize) -> bool {
-        self[position].pool != GONE
+        self[position].is_live()
     }
 
     /// `id` must be above all that were added before.
@@ -151,16 +157,34 @@ impl Tasks {
         self.gaps += 1;
     }
 
+    /// The positions that a task may be at. Ids rise by at least one a position, so it is at the first
+    /// if no later task has gone, and at the last if no earlier one has.
+    #[inline]
+    fn bounds(&self, id: TaskId) -> Option<(usize, usize)> {
+        let steps = |from: TaskId, to: TaskId| Some(usize::try_from(to.0.checked_sub(from.0)?).unwrap_or(usize::MAX));
+        let (ahead, behind) = (steps(self.table.first()?.id, id)?, steps(id, self.table.last()?.id)?);
+        Some(((self.table.len() - 1).saturating_sub(behind), ahead.min(self.table.len() - 1)))
+    }
+
+    /// Where the task is, if it is anywhere.
+    #[inline]
+    pub(crate) fn entry_of(&self, id: TaskId) -> Option<usize> {
+        match self.bounds(id)? {
+            (first, last) if first == last => Some(first),
+            (first, last) => self.search(first, last, id),
+        }
+    }
+
+    #[inline(never)]
+    fn search(&self, first: usize, last: usize, id: TaskId) -> Option<usize> {
+        let at_an_end = [first, last].into_iter().find(|&position| self[position].id == id);
+        at_an_end.or_else(|| Some(first + self.table[first..last].binary_search_by_key(&id, |task| task.id).ok()?))
+    }
+
     /// Where the task is, unless it has ended.
+    #[inline]
     pub(crate) fn position(&self, id: TaskId) -> Option<usize> {
-        // Ids rise by at least one a position, which places recent tasks without a search.
-        let behind = usize::try_from(self.table.last()?.id.0.checked_sub(id.0)?).unwrap_or(usize::MAX);
-        let earliest = (self.table.len() - 1).saturating_sub(behind);
-        let offset = match self.table[earliest].id == id {
-            true => 0,
-            false => self.table[earliest..].binary_search_by_key(&id, |task| task.id).ok()?,
-        };
-        Some(earliest + offset).filter(|&position| self[position].pool != GONE)
+        self.entry_of(id).filter(|&position| self[position].id == id && self.is_live(position))
     }
 
     /// With their positions.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use super::{Flags, OnLines, Runtime};
-use crate::bus::{Origin, SHRINK_PERIOD, Turn};
+use crate::bus::{Origin, SHRINK_PERIOD, Stored, Turn};
 use crate::id::{Target, TaskId};
 use crate::limits::CAUSED_PER_INSTANT;
 use crate::store::{IndexSet, ListId, State, StrandId, Strands, TaskSet, clone_in_place};
@@ -52,6 +52,8 @@ pub(crate) struct Timeline {
     pub(super) unheard: Vec<StrandId>,
     /// Messages and spawns that this instant may still cause. Once zero, it stays so for the tick.
     pub(super) allowance: u32,
+    /// Tasks that timers have just woken, and that are still to be counted.
+    rung: Vec<u32>,
     /// Tasks whose `timer_wakes` is not zero.
     pub(super) counted: Vec<u32>,
     /// The highest `timer_wakes` among the tasks that timers woke at this instant.
@@ -59,7 +61,7 @@ pub(crate) struct Timeline {
 }
 clone_in_place!([] Timeline {
     clock, pass, frame, passed, due, busy, behind, fresh, turn, released, recalled, timers, tick_wheel, tick_waits,
-    holds, replay, unheard, allowance, counted, instant_wakes
+    holds, replay, unheard, allowance, rung, counted, instant_wakes
 });
 
 impl Timeline {
@@ -83,6 +85,7 @@ impl Timeline {
             replay: BTreeSet::new(),
             unheard: Vec::new(),
             allowance: CAUSED_PER_INSTANT,
+            rung: Vec::new(),
             counted: Vec::new(),
             instant_wakes: 0,
         }
@@ -215,6 +218,17 @@ impl Runtime {
             || (self.line.has_timers() && self.fire_timers())
     }
 
+    /// Whether `next_pass` would have nothing to do before it came to the next message.
+    #[inline(always)]
+    pub(super) fn is_a_message_next(&self) -> bool {
+        let line = &self.line;
+        let has_tasks = !line.due.is_empty() | !line.behind.is_empty() | !line.fresh.is_empty();
+        let has_released = !self.strands.first(line.released).is_none() | !line.recalled.is_empty();
+        let is_replaying = matches!(line.turn, Some(Turn { stored: Stored::Kept(_), .. }));
+        let has_kept = is_replaying | !line.unheard.is_empty() | !line.replay.is_empty();
+        !(has_tasks | has_released | has_kept | self.has_open_slice() | self.has_waiting_skips())
+    }
+
     #[inline]
     fn catch_up(&mut self) -> bool {
         let any = !self.line.behind.is_empty();
@@ -272,31 +286,31 @@ impl Runtime {
             return true;
         }
         let mut fired = false;
-        while self.fire(now) {
+        while let Some(id) = self.line.timers.pop_due(&mut self.strands, now) {
+            self.ring(id, true);
             fired = true;
         }
         if !fired && self.line.timers.has_last() {
             fired = self.line.timers.pop_last(&mut self.strands).inspect(|&id| self.ring(id, false)).is_some();
         }
+        // A loop of its own, in which the cache misses on the tasks overlap.
+        while let Some(position) = self.line.rung.pop() {
+            let wakes = self.tasks[position as usize].timer_wakes.saturating_add(1);
+            self.count_timer_wakes(position as usize, wakes);
+            self.line.instant_wakes = self.line.instant_wakes.max(wakes);
+        }
         fired
     }
 
-    #[inline]
-    fn fire(&mut self, now: u64) -> bool {
-        self.line.timers.pop_due(&mut self.strands, now).inspect(|&id| self.ring(id, true)).is_some()
-    }
-
     /// Wakes the strand of a timer that has fired.
-    #[inline]
+    #[inline(always)]
     fn ring(&mut self, id: StrandId, first_at_instant: bool) {
         if self.strands[id].subject != 0 {
             self.reach_local_deadline(id, first_at_instant);
         }
         if let Some(position) = self.strands.wake(id) {
             self.line.due.insert(position);
-            let wakes = self.tasks[position].timer_wakes.saturating_add(1);
-            self.count_timer_wakes(position, wakes);
-            self.line.instant_wakes = self.line.instant_wakes.max(wakes);
+            self.line.rung.push(position as u32);
         }
     }
 

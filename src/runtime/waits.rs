@@ -160,6 +160,17 @@ impl Runtime {
         }
     }
 
+    /// `id` must be idle or have a timer.
+    #[inline(always)]
+    pub(crate) fn reset_timer(&mut self, position: usize, id: StrandId, nanos: u64, clock: ClockId) {
+        self.strands[id].woken = false;
+        if self.strands[id].state != State::Idle {
+            self.strands.unlink(id);
+            self.forget_local_deadline(id);
+        }
+        self.set_timer(position, id, nanos, clock, Manner::Plain);
+    }
+
     /// `count` must not be zero.
     #[inline]
     pub(super) fn count_ticks(&mut self, id: StrandId, count: u64) {

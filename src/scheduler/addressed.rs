@@ -1,10 +1,13 @@
 //! Posting a message to one task.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use super::Scheduler;
-use crate::act::{Cx, Remote};
+use super::pass::{TOO_MANY_TO_CACHE, WARMED_AT_ONCE, call_one, warm};
+use crate::act::{Cx, Pools, Remote};
 use crate::bus::Origin;
 use crate::id::TaskId;
-use crate::runtime::{Command, Requests};
+use crate::runtime::{Command, Flags, Requests, Runtime};
 
 /// Messages for one task.
 impl<W: 'static> Scheduler<W> {
@@ -35,12 +38,43 @@ impl<W: 'static> Scheduler<W> {
         self.rt.post_to(task, event, Origin::Input);
     }
 
-    /// Brings the tasks that have messages into the cache. In a loop as short as this the misses
-    /// overlap, where in delivery each waits for the one before.
+    /// While the next thing to do is an addressed message for a plain listener, calls its task with no
+    /// pass prepared for it. Stops at a request or a panic. Says whether it called any.
     #[inline(never)]
-    pub(super) fn warm_addressees(&self) {
-        self.rt.warm_addressees(|task| self.pools[task.pool].touch(task.key));
+    pub(super) fn call_addressees(&mut self, world: &mut W) -> bool {
+        let Self { pools, rt, requests, .. } = self;
+        if requests.is_pending() || rt.is_in_skip() || rt.is_tracing() {
+            return false;
+        }
+        let (mut has_called, is_crowded) = (false, rt.tasks.len() >= TOO_MANY_TO_CACHE);
+        let call = || {
+            let mut cx = Cx::plain(rt, requests, 0);
+            loop {
+                if is_crowded && cx.rt.addresses().len().is_multiple_of(WARMED_AT_ONCE) {
+                    warm_addressees(pools, cx.rt);
+                }
+                let Some(position) = cx.rt.turn_to_addressee() else { return };
+                has_called = true;
+                if !call_one(pools, world, &mut cx, requests, position, Flags::NONE) {
+                    return;
+                }
+            }
+        };
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(call)) {
+            rt.unwound(rt.line.passed - 1, panic);
+        }
+        has_called
     }
+}
+
+/// Warms the tasks that the next messages are for.
+#[inline(never)]
+pub(super) fn warm_addressees<W: 'static>(pools: &Pools<W>, rt: &Runtime) {
+    let (mut positions, mut count) = ([0; WARMED_AT_ONCE], 0);
+    for position in rt.addresses().take(WARMED_AT_ONCE).filter_map(|task| rt.tasks.entry_of(task)) {
+        (positions[count], count) = (position as u32, count + 1);
+    }
+    warm(pools, rt, &positions[..count]);
 }
 
 impl<W> Cx<'_, W> {

@@ -3,13 +3,18 @@
 //! `line.passed` is set before each call, so it names the task that made a request or panicked.
 
 use std::any::Any;
-use std::hint::cold_path;
+use std::hint::{black_box, cold_path};
+use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::Scheduler;
 use crate::act::{Cx, Pools, Step, Suspension};
 use crate::runtime::{Cause, Flags, Pass, Requests, Runtime, Task};
-use crate::store::{IndexSet, StrandId};
+use crate::store::{IndexSet, StrandId, WORD};
+
+/// From about this many tasks on, one that wakes is unlikely to be in the cache (the wake and machines rows).
+pub(super) const TOO_MANY_TO_CACHE: usize = 4096;
+pub(super) const WARMED_AT_ONCE: usize = 64;
 
 impl<W: 'static> Scheduler<W> {
     /// Calls due tasks until none is left, or one makes a request or panics.
@@ -82,6 +87,12 @@ fn hear_each<'a, W: 'static>(
     }
 }
 
+/// Whether at most four bits are set. The processor fetches tasks that are closer together by itself.
+#[inline]
+fn is_sparse(word: u64) -> bool {
+    (0..4).fold(word, |rest, _| rest & rest.wrapping_sub(1)) == 0
+}
+
 /// The lowest `count` bits, of at most 64.
 #[inline]
 fn bits_before(count: usize) -> u64 {
@@ -91,12 +102,20 @@ fn bits_before(count: usize) -> u64 {
 #[inline(never)]
 fn call_words<W: 'static>(pools: &mut Pools<W>, world: &mut W, rt: &mut Runtime, requests: &Requests) {
     let is_frame = rt.line.pass == Pass::Frame;
+    // A pass starts again here after each request, and must not warm the same tasks each time.
+    let mut warm_until = match rt.tasks.len() >= TOO_MANY_TO_CACHE && rt.line.due.spans_several_words() {
+        true => rt.line.passed + usize::from(rt.line.passed > 0) * WARMED_AT_ONCE * WORD,
+        false => usize::MAX,
+    };
     while let Some((base, word)) = rt.line.due.first_word() {
+        if base >= warm_until && is_sparse(word) {
+            warm_until = warm_due(pools, rt, base);
+        }
         let mut due = word;
-        let (first, last) = (base + word.trailing_zeros() as usize, base + word.ilog2() as usize);
         // A word that is likely to hold tasks of one kind only goes to their pool, which calls them faster.
         if is_frame
-            && first < last
+            && word & (word - 1) != 0
+            && let (first, last) = (base + word.trailing_zeros() as usize, base + word.ilog2() as usize)
             && let task = rt.tasks[first]
             && task.kind() == rt.tasks[last].kind()
         {
@@ -138,24 +157,63 @@ fn call_word<W: 'static>(
     while due != 0 {
         let position = base + due.trailing_zeros() as usize;
         due &= due - 1;
-        let task = cx.rt.tasks[position];
-        (cx.rt.line.passed, cx.position, cx.strand) = (position + 1, position, task.strand);
-        if task.flags.has(Flags::YIELDED | Flags::CLOCKED) {
-            cold_path();
-            call_unusual(pools, world, cx.rt, requests, position);
-        } else {
-            match pools[task.pool].run(task.key, world, &mut cx) {
-                Step::Continue if task.flags.has(busy) && cx.strand == task.strand && !requests.is_pending() => {
-                    continue;
-                }
-                step => record(pools, cx.rt, requests, position, cx.strand, step),
-            }
-        }
-        if requests.is_pending() {
+        if !call_one(pools, world, &mut cx, requests, position, busy) {
             break;
         }
     }
     due
+}
+
+/// Says `false` if the task made a request. `busy` is the flag of those whose `Continue` is no news in this pass.
+#[inline(always)]
+pub(super) fn call_one<W: 'static>(
+    pools: &mut Pools<W>,
+    world: &mut W,
+    cx: &mut Cx<'_, W>,
+    requests: &Requests,
+    position: usize,
+    busy: Flags,
+) -> bool {
+    let task = cx.rt.tasks[position];
+    (cx.rt.line.passed, cx.position, cx.strand) = (position + 1, position, task.strand);
+    if task.flags.has(Flags::YIELDED | Flags::CLOCKED) {
+        cold_path();
+        call_unusual(pools, world, cx.rt, requests, position);
+    } else {
+        let was_at_rest = task.flags.only(Flags::STARTED | Flags::BUSY) == Flags::STARTED;
+        match pools[task.pool].run(task.key, world, cx) {
+            Step::Continue if task.flags.has(busy) && cx.strand == task.strand && !requests.is_pending() => {
+                return true;
+            }
+            Step::Suspended(Suspension(Cause::Branches { busy: false, .. }))
+                if was_at_rest && cx.strand == task.strand => {}
+            step => record(pools, cx.rt, requests, position, cx.strand, step),
+        }
+    }
+    !requests.is_pending()
+}
+
+/// Brings tasks into the cache, with their acts and strands. In loops as short as these the misses
+/// overlap, where in a pass each waits for the one before.
+#[inline(never)]
+pub(super) fn warm<W: 'static>(pools: &Pools<W>, rt: &Runtime, positions: &[u32]) {
+    let tasks = positions.iter().map(|&position| &rt.tasks[position as usize]);
+    // One kind of miss at a time, because the others depend on the first.
+    black_box(tasks.clone().fold(0, |read, task| read ^ task.kind() ^ task.key));
+    black_box(tasks.clone().fold(false, |read, task| read ^ rt.strands.touch(task.strand)));
+    black_box(tasks.filter(|task| task.is_live()).fold(false, |read, task| read ^ pools[task.pool].touch(task.key)));
+}
+
+/// Warms the next due tasks. Gives the position to do that again at.
+#[inline(never)]
+fn warm_due<W: 'static>(pools: &Pools<W>, rt: &Runtime, from: usize) -> usize {
+    let (mut positions, mut count) = ([0; WARMED_AT_ONCE], 0);
+    let full = rt.line.due.try_each(from..usize::MAX, |position| {
+        (positions[count], count) = (position as u32, count + 1);
+        if count == WARMED_AT_ONCE { ControlFlow::Break(position) } else { ControlFlow::Continue(()) }
+    });
+    warm(pools, rt, &positions[..count]);
+    full.break_value().map_or(usize::MAX, |last| last / WORD * WORD)
 }
 
 /// Calls a task that has a clock of its own, or that stopped for a request.

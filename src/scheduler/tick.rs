@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use super::Scheduler;
+use super::addressed::warm_addressees;
+use super::pass::TOO_MANY_TO_CACHE;
 use crate::error::TickError;
 use crate::store::IndexSet;
 
@@ -25,8 +27,8 @@ impl<W: 'static> Scheduler<W> {
         if !self.rt.ports.is_empty() {
             self.rt.ports.take_in(&mut self.rt.bus, self.rt.line.clock.ticks);
         }
-        if self.rt.has_many_addresses() {
-            self.warm_addressees();
+        if self.rt.addresses().len() > 1 && self.rt.tasks.len() >= TOO_MANY_TO_CACHE {
+            warm_addressees(&self.pools, &self.rt);
         }
         self.rt.begin_tick(dt);
         loop {
@@ -51,8 +53,12 @@ impl<W: 'static> Scheduler<W> {
             if self.requests.is_pending() && !self.serve(world, None) {
                 return false;
             }
-            while !self.rt.line.due.is_empty() {
-                self.call_due(world);
+            loop {
+                if !self.rt.line.due.is_empty() {
+                    self.call_due(world);
+                } else if self.rt.addresses().len() == 0 || !self.call_addressees(world) {
+                    break;
+                }
                 if self.requests.is_pending() {
                     let caller = Some(self.rt.line.passed - 1);
                     if !self.serve(world, caller) {

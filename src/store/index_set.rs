@@ -215,6 +215,11 @@ impl<S: Words> WideSet<S> {
         Some((self.floor * WORD, self.words[self.floor]))
     }
 
+    #[inline]
+    pub(crate) fn spans_several_words(&self) -> bool {
+        self.filled > 4
+    }
+
     /// Whether it has exactly `count` members.
     pub(crate) fn holds_only(&self, count: usize) -> bool {
         let words = self.words_from(self.floor).take(self.filled);

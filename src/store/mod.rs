@@ -6,7 +6,7 @@ mod strands;
 mod type_map;
 
 pub use index_set::{IndexSet, WideSet};
-pub(crate) use index_set::{TaskSet, try_each_bit};
+pub(crate) use index_set::{TaskSet, WORD, try_each_bit};
 pub(crate) use reuse::clone_in_place;
 pub(crate) use strands::{ListId, Manner, State, StrandId, Strands};
 pub(crate) use type_map::{TypeMap, counterpart};

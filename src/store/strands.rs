@@ -230,7 +230,7 @@ impl Strands {
     }
 
     /// Marks the way from its task down to `id`. Gives the task's position if it is now due.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn wake(&mut self, mut id: StrandId) -> Option<usize> {
         loop {
             let strand = &mut self[id];
@@ -243,10 +243,15 @@ impl Strands {
             }
             id = StrandId(parent);
             if branch != BESIDE {
-                let record = self[id].subject as usize;
-                self.forks[record].woken.push(branch);
+                self.note_woken(id, branch);
             }
         }
+    }
+
+    #[inline(never)]
+    fn note_woken(&mut self, fork: StrandId, branch: u32) {
+        let record = self[fork].subject as usize;
+        self.forks[record].woken.push(branch);
     }
 
     /// The branch taken at each fork above `id`, innermost first, and last the task's position.

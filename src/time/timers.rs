@@ -32,6 +32,7 @@ pub(crate) struct Timers {
 }
 clone_in_place!([] Timers { wheel, sorted, added, prune_at, last });
 
+#[inline]
 fn is_live(strands: &Strands, Reverse((deadline, id)): Entry) -> bool {
     strands[id].state == State::TimerSoon && strands[id].key == deadline
 }
@@ -116,9 +117,13 @@ impl Timers {
     #[inline]
     pub(crate) fn pop_due(&mut self, strands: &mut Strands, now: u64) -> Option<StrandId> {
         loop {
-            self.next_deadline(strands, now)?;
-            let entry @ Reverse((_, id)) = self.peek()?;
-            self.discard(entry);
+            let entry @ Reverse((_, id)) = match self.added.is_empty() {
+                true => self.sorted.pop_if(|entry| entry.0.0 <= now)?,
+                false => self.peek().filter(|entry| entry.0.0 <= now).inspect(|&entry| self.discard(entry))?,
+            };
+            if !is_live(strands, entry) {
+                continue;
+            }
             if !matches!(strands[id].manner, Manner::Last | Manner::Onlooking) {
                 strands[id].state = State::Idle;
                 return Some(id);

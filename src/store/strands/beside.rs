@@ -15,6 +15,12 @@ impl Strands {
         id
     }
 
+    /// Reads `host` and the first strand beside it, so that they are in the cache.
+    #[inline]
+    pub(crate) fn touch(&self, host: StrandId) -> bool {
+        self[host].woken ^ self[self.next_beside(host)].woken
+    }
+
     /// Parts `id` from the rest of its chain, and gives the first of that.
     pub(crate) fn take_beside(&mut self, id: StrandId) -> StrandId {
         self.beside.get_mut(id.0 as usize).map(std::mem::take).unwrap_or_default()
