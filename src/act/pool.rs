@@ -28,7 +28,7 @@ pub(crate) trait AnyPool<W>: Any {
     fn copy_from(&mut self, source: Option<&dyn Any>);
     fn remove(&mut self, key: u32);
     /// Reads a word of the act, so that it is in the cache when it is called.
-    fn touch(&self, key: u32) -> bool;
+    fn touch(&self, key: u32) -> usize;
 }
 
 /// The step and the strand of the task that was called last, if they are still to be acted on.
@@ -131,9 +131,8 @@ impl<W: 'static, A: Act<W>> AnyPool<W> for Pool<A> {
         self.0.remove(key as usize);
     }
 
-    fn touch(&self, key: u32) -> bool {
-        // The next one's tag is about where this one ends.
-        self.0.contains(key as usize) ^ self.0.contains(key as usize + 1)
+    fn touch(&self, key: u32) -> usize {
+        self.0.get(key as usize).map_or(usize::MAX, A::touch)
     }
 }
 

@@ -107,7 +107,13 @@ impl Bus {
 
     #[inline]
     pub(crate) fn post_all<E: Clone + 'static>(&mut self, messages: impl IntoIterator<Item = E>, origin: Origin) {
-        /// Enqueues what was stored even if the iterator panics.
+        self.post_batch(origin, |arena| arena.extend(messages));
+    }
+
+    /// Posts what `fill` adds to the end of the arena.
+    #[inline]
+    pub(crate) fn post_batch<E: Clone + 'static>(&mut self, origin: Origin, fill: impl FnOnce(&mut Vec<E>)) {
+        /// Enqueues what was stored even if `fill` panics.
         struct Batch<'a, E: Clone + 'static>(&'a mut Bus, Origin, usize, std::marker::PhantomData<E>);
         impl<E: Clone + 'static> Drop for Batch<'_, E> {
             fn drop(&mut self) {
@@ -118,7 +124,7 @@ impl Bus {
         }
         let before = self.typed::<E>().1.messages.len();
         let batch = Batch::<E>(self, origin, before, std::marker::PhantomData);
-        batch.0.typed().1.messages.extend(messages);
+        fill(&mut batch.0.typed().1.messages);
     }
 
     #[inline]

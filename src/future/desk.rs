@@ -27,7 +27,8 @@ pub(super) trait Job<W>: Any {
 pub(super) trait Answer {
     type Output;
 
-    fn answer(&mut self, result: Result<(), Error>) -> Self::Output;
+    /// `job` is of this type, and has ended.
+    fn answer(job: Box<dyn Any>, error: Option<Error>) -> Self::Output;
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,6 +52,20 @@ struct Entry<W> {
 
 impl<W> Entry<W> {
     const FREE: Self = Self { state: State::Free, job: None, error: None, waker: None };
+
+    /// The entry must hold no job.
+    #[inline(always)]
+    fn leave(&mut self, job: Box<dyn Job<W>>, state: State) {
+        self.state = state;
+        fill(&mut self.job, job);
+    }
+}
+
+/// Fills an empty place, with no code to drop what was there.
+#[inline(always)]
+pub(super) fn fill<T>(place: &mut Option<T>, value: T) {
+    debug_assert!(place.is_none());
+    std::mem::forget(place.replace(value));
 }
 
 /// The number of the entry that needs no table. Most scripts never use another.
@@ -96,7 +111,16 @@ impl<W: 'static> Desk<W> {
         self.foreign_wakers > 0
     }
 
-    #[inline]
+    /// Notes who is to be woken for an entry's answer.
+    #[inline(always)]
+    fn note_waker(&mut self, number: u32, waker: &Waker) {
+        let is_foreign = waker.data().addr() != self.own_waker;
+        if is_foreign || self.has_foreign_wakers() {
+            self.replace_waker(number, is_foreign.then(|| waker.clone()));
+        }
+    }
+
+    #[inline(never)]
     fn replace_waker(&mut self, number: u32, waker: Option<Waker>) -> Option<Waker> {
         self.foreign_wakers += u32::from(waker.is_some());
         let old = std::mem::replace(&mut self.entry(number).waker, waker);
@@ -104,20 +128,33 @@ impl<W: 'static> Desk<W> {
         old
     }
 
-    #[inline]
+    #[inline(always)]
     fn entry(&mut self, number: u32) -> &mut Entry<W> {
-        match &mut self.table {
-            Some(table) if number != FIRST => &mut table.entries[number as usize - 1],
-            _ => &mut self.first,
+        if number == FIRST {
+            return &mut self.first;
         }
+        &mut self.table.as_mut().expect("the table has the other entries").entries[number as usize - 1]
     }
 
-    #[inline]
-    fn ask(&mut self, job: Box<dyn Job<W>>) -> u32 {
+    #[inline(always)]
+    fn ask(&mut self, job: Box<dyn Job<W>>, waker: &Waker) -> u32 {
         let number = if self.first.state == State::Free { FIRST } else { self.further_entry() };
-        let entry = self.entry(number);
-        (entry.state, entry.job) = (State::Asked, Some(job));
+        self.entry(number).leave(job, State::Asked);
+        self.note_waker(number, waker);
         number
+    }
+
+    /// Frees an entry whose job has ended, and gives that and its error.
+    #[inline(always)]
+    fn collect(&mut self, number: u32, waker: &Waker) -> Option<(Box<dyn Job<W>>, Option<Error>)> {
+        let entry = self.entry(number);
+        if entry.state != State::Answered {
+            self.note_waker(number, waker);
+            return None;
+        }
+        let answer = (entry.job.take()?, entry.error.take());
+        self.free(number);
+        Some(answer)
     }
 
     #[inline(never)]
@@ -131,13 +168,18 @@ impl<W: 'static> Desk<W> {
         *table.changed.push_mut(number)
     }
 
-    /// Frees an entry, and gives what it held.
-    #[inline]
-    fn clear(&mut self, number: u32) -> Entry<W> {
-        if let Some(table) = self.table.as_mut().filter(|_| number != FIRST) {
-            table.free.push(Reverse(number));
+    /// The entry must hold nothing.
+    #[inline(always)]
+    fn free(&mut self, number: u32) {
+        self.entry(number).state = State::Free;
+        if number != FIRST {
+            self.reuse(number);
         }
-        std::mem::replace(self.entry(number), Entry::FREE)
+    }
+
+    #[inline(never)]
+    fn reuse(&mut self, number: u32) {
+        self.table.iter_mut().for_each(|table| table.free.push(Reverse(number)));
     }
 
     /// Takes the first entry's job, if asking for that is all that the last poll did.
@@ -157,7 +199,7 @@ impl<W: 'static> Desk<W> {
             let number = self.table.as_mut().and_then(|table| table.changed.pop()).unwrap_or(FIRST);
             let entry = self.entry(number);
             if entry.state == State::Abandoned {
-                self.clear(number);
+                self.free(number);
                 each(number, Change::Abandoned);
             } else if let Some(job) = entry.job.take_if(|_| entry.state == State::Asked) {
                 entry.state = State::Running;
@@ -170,24 +212,24 @@ impl<W: 'static> Desk<W> {
     }
 
     /// Leaves the answer to a running job, and gives the waker to wake.
-    #[inline]
+    #[inline(always)]
     pub(super) fn answer(&mut self, number: u32, job: Box<dyn Job<W>>, error: Option<Error>) -> Option<Waker> {
         let entry = self.entry(number);
-        (entry.state, entry.job, entry.error) = (State::Answered, Some(job), error);
-        self.replace_waker(number, None)
+        entry.leave(job, State::Answered);
+        error.into_iter().for_each(|error| fill(&mut entry.error, error));
+        if self.has_foreign_wakers() { self.replace_waker(number, None) } else { None }
     }
 
     /// Gives back the entry of a future that is dropped, so that user code in it is dropped outside the borrow.
-    #[inline(never)]
     fn withdraw(&mut self, number: u32) -> Entry<W> {
-        self.foreign_wakers -= u32::from(self.entry(number).waker.is_some());
-        if self.entry(number).state != State::Running {
-            return self.clear(number);
-        }
-        if let Some(table) = self.table.as_mut().filter(|_| number != FIRST) {
+        let entry = std::mem::replace(self.entry(number), Entry { state: State::Abandoned, ..Entry::FREE });
+        self.foreign_wakers -= u32::from(entry.waker.is_some());
+        if entry.state != State::Running {
+            self.free(number);
+        } else if let Some(table) = self.table.as_mut().filter(|_| number != FIRST) {
             table.changed.push(number);
         }
-        std::mem::replace(self.entry(number), Entry { state: State::Abandoned, ..Entry::FREE })
+        entry
     }
 }
 
@@ -208,30 +250,29 @@ impl<'a, W, J> Awaited<'a, W, J> {
 impl<W, J: Job<W> + Answer> Future for Awaited<'_, W, J> {
     type Output = J::Output;
 
-    #[inline]
+    #[inline(always)]
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<J::Output> {
-        let mut desk = self.desk.borrow_mut();
         if let Some(job) = self.job.take() {
-            self.number = Some(desk.ask(job));
-        }
-        let number = self.number.expect("a future is not polled after it is ready");
-        if desk.entry(number).state != State::Answered {
-            let is_foreign = context.waker().data().addr() != desk.own_waker;
-            desk.replace_waker(number, is_foreign.then(|| context.waker().clone()));
+            self.number = Some(self.desk.borrow_mut().ask(job, context.waker()));
             return Poll::Pending;
         }
+        let number = self.number.expect("a future is not polled after it is ready");
+        let Some((job, error)) = self.desk.borrow_mut().collect(number, context.waker()) else { return Poll::Pending };
         self.number = None;
-        let Entry { job, error, .. } = desk.clear(number);
-        drop(desk);
-        let mut job = job.and_then(|job| (job as Box<dyn Any>).downcast::<J>().ok()).expect("an entry keeps its job");
-        Poll::Ready(job.answer(error.map_or(Ok(()), Err)))
+        Poll::Ready(J::answer(job, error))
     }
 }
 
 impl<W, J> Drop for Awaited<'_, W, J> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        // Bound to a name, so that it is dropped after the borrow has ended.
-        let _entry = self.number.map(|number| self.desk.borrow_mut().withdraw(number));
+        #[cold]
+        fn withdraw<W: 'static>(desk: &RefCell<Desk<W>>, number: u32) {
+            // Bound to a name, so that it is dropped after the borrow has ended.
+            let _entry = desk.borrow_mut().withdraw(number);
+        }
+        if let Some(number) = self.number {
+            withdraw(self.desk, number);
+        }
     }
 }

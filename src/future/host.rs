@@ -1,5 +1,6 @@
 //! What a script can ask of the act that runs it.
 
+use std::any::Any;
 use std::cell::RefCell;
 use std::fmt;
 use std::rc::Rc;
@@ -122,8 +123,8 @@ impl<A> Answer for Run<A> {
     type Output = Result<(), Error>;
 
     #[inline]
-    fn answer(&mut self, result: Result<(), Error>) -> Self::Output {
-        result
+    fn answer(_: Box<dyn Any>, error: Option<Error>) -> Self::Output {
+        error.map_or(Ok(()), Err)
     }
 }
 
@@ -135,11 +136,11 @@ impl<W, T: 'static, F: FnMut(&mut W, &mut Cx<'_, W>) -> Result<T, Step> + 'stati
     }
 }
 
-impl<F, T> Answer for Value<F, T> {
+impl<F: 'static, T: 'static> Answer for Value<F, T> {
     type Output = T;
 
     #[inline]
-    fn answer(&mut self, _: Result<(), Error>) -> T {
-        self.1.take().expect("the job ends only with a value")
+    fn answer(job: Box<dyn Any>, _: Option<Error>) -> T {
+        job.downcast::<Self>().ok().and_then(|job| job.1).expect("the job ends only with a value")
     }
 }

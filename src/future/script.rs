@@ -6,13 +6,13 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::task::Poll;
+use std::task::{Poll, Waker};
 
 use futures_lite::FutureExt;
 use futures_lite::future::BoxedLocal;
 
 use super::Host;
-use super::desk::{Change, Desk, FIRST, Job};
+use super::desk::{Change, Desk, FIRST, Job, fill};
 use super::waking::{self, Waking};
 use super::{note_future, refuse_future};
 use crate::act::{Act, Crew, Cx, Halt, Persist, Persisted, Progress, Seat, Stage, Step, Suspension, Walk};
@@ -69,25 +69,31 @@ impl<W, F: Clone> Clone for Script<W, F> {
 }
 
 impl<W, F: AsyncFnOnce(&Host<W>) -> Result<(), Error> + 'static> Leaf<W> for Script<W, F> {
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
-        if cx.scope.depth >= BOX_DEPTH {
-            return cx.fail(Fault::TooDeep);
-        }
         let playing = match (&mut self.playing, &mut self.body) {
             (Some(playing), _) => playing,
+            _ if cx.scope.depth >= BOX_DEPTH => return cx.fail(Fault::TooDeep),
             (unstarted, body) => match body.take() {
-                Some(body) => unstarted.insert(Playing::new(body)),
+                Some(body) => unstarted.get_or_insert_with(|| Playing::new(body)),
                 None => return cx.fail(Fault::CopiedFuture),
             },
         };
         cx.scope.depth += 1;
         let step = playing.run(world, cx);
         cx.scope.depth -= 1;
-        if step.outcome().is_some() {
-            self.stop(world, cx);
+        match step {
+            Step::Continue => Step::Continue,
+            Step::Suspended(suspension) => Step::Suspended(suspension),
+            Step::Done => {
+                self.stop(world, cx);
+                Step::Done
+            }
+            failed => {
+                self.stop(world, cx);
+                failed
+            }
         }
-        step
     }
 
     #[inline(never)]
@@ -107,7 +113,7 @@ impl<W, F: AsyncFnOnce(&Host<W>) -> Result<(), Error> + 'static> Leaf<W> for Scr
 }
 
 impl<W, F: AsyncFnOnce(&Host<W>) -> Result<(), Error> + Clone + 'static> Act<W> for Script<W, F> {
-    #[inline]
+    #[inline(always)]
     fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
         self.step(world, cx)
     }
@@ -122,6 +128,11 @@ impl<W, F: AsyncFnOnce(&Host<W>) -> Result<(), Error> + Clone + 'static> Act<W> 
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         refuse_future(self, place)
+    }
+
+    #[inline]
+    fn touch(&self) -> usize {
+        self.playing.as_ref().map_or(0, |playing| Rc::strong_count(&playing.desk))
     }
 }
 
@@ -168,68 +179,88 @@ fn seat_of(number: u32) -> usize {
     WAKER_SEAT + 1 + number as usize
 }
 
-/// What a script that is not being polled waits for.
-enum Awaiting<W> {
+/// What a script that is not being polled, and has no lone job, waits for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Awaiting {
     /// It is to be polled.
     Poll,
-    /// Only the job of the desk's first entry.
-    Job(Box<dyn Job<W>>, Stage),
     /// Only its waker, or nothing if nobody has that.
-    Wake(Option<Waking>),
+    Wake,
     Crew,
+}
+
+/// What came of a poll. Unlike a step, it fits in registers.
+enum Polled {
+    Asked,
+    /// It has asked for a job, which is to start in the next tick.
+    Spent,
+    Done,
+    Failed(Error),
+}
+
+impl From<Result<(), Error>> for Polled {
+    #[inline]
+    fn from(result: Result<(), Error>) -> Self {
+        result.map_or_else(Self::Failed, |()| Self::Done)
+    }
 }
 
 struct Playing<W: 'static> {
     future: BoxedLocal<Result<(), Error>>,
     desk: Rc<RefCell<Desk<W>>>,
-    awaiting: Awaiting<W>,
+    /// The job of the desk's first entry, if the script waits for nothing else.
+    lone: Option<Box<dyn Job<W>>>,
+    stage: Stage,
+    awaiting: Awaiting,
+    /// The wait for its waker, while that has no seat in the crew.
+    waking: Option<Waking>,
     crew: Option<Box<Crew<Errand<W>>>>,
     /// Polls since the script last let time pass.
     steps: u32,
 }
 
 impl<W> Playing<W> {
+    #[inline(always)]
     fn new(body: impl AsyncFnOnce(&Host<W>) -> Result<(), Error> + 'static) -> Self {
         let desk = Rc::new(RefCell::new(Desk::new()));
         let host = Host(desk.clone());
         let future = async move { body(&host).await }.boxed_local();
-        Self { future, desk, awaiting: Awaiting::Poll, crew: None, steps: 0 }
+        let (stage, awaiting) = (Stage::New, Awaiting::Poll);
+        Self { lone: None, stage, awaiting, waking: None, future, desk, crew: None, steps: 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
         loop {
-            let mut waking = None;
-            match &mut self.awaiting {
-                Awaiting::Job(job, stage) => match stage.run(cx, |cx| job.run(world, cx)) {
-                    Step::Done => self.answer_lone(None),
-                    Step::Failed(error) => self.answer_lone(Some(error)),
-                    step @ Step::Suspended(Suspension(cause)) if !cause.is_wait() => return step,
-                    step => {
+            let mut error = None;
+            if let Some(job) = &mut self.lone {
+                match self.stage.run(cx, |cx| job.run(world, cx)) {
+                    Step::Continue => {
                         self.steps = 0;
-                        return step;
+                        return Step::Continue;
                     }
-                },
-                Awaiting::Poll => {}
-                Awaiting::Wake(_) | Awaiting::Crew => match self.run_others(world, cx) {
-                    Ok(unfinished) => waking = unfinished,
-                    Err(step) => return step,
-                },
-            }
-            if let Some(step) = self.poll(waking, world, cx) {
+                    Step::Suspended(Suspension(cause)) => {
+                        self.steps = if cause.is_wait() { 0 } else { self.steps };
+                        return Step::on(cause);
+                    }
+                    Step::Done => {}
+                    Step::Failed(failure) => error = Some(failure),
+                }
+            } else if self.awaiting != Awaiting::Poll
+                && let Some(step) = self.run_others(world, cx)
+            {
                 return step;
             }
+            match self.poll(error, world, cx) {
+                Polled::Asked => {}
+                Polled::Spent => return Step::Continue,
+                Polled::Done => return Step::Done,
+                Polled::Failed(error) => return Step::Failed(error),
+            }
         }
     }
 
-    #[inline]
-    fn answer_lone(&mut self, error: Option<Error>) {
-        if let Awaiting::Job(job, _) = std::mem::replace(&mut self.awaiting, Awaiting::Poll) {
-            self.answer(FIRST, job, error);
-        }
-    }
-
-    #[inline]
+    #[inline(always)]
     fn answer(&self, number: u32, job: Box<dyn Job<W>>, error: Option<Error>) {
         let waker = self.desk.borrow_mut().answer(number, job, error);
         if let Some(waker) = waker {
@@ -237,76 +268,71 @@ impl<W> Playing<W> {
         }
     }
 
-    /// Gives the waker's wait, if there was one, once the script is to be polled. Until then, gives the step to return.
+    /// Gives the step to return, until the script is to be polled.
     #[inline(never)]
-    fn run_others(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Result<Option<Waking>, Step> {
-        let crew = match (&mut self.awaiting, &mut self.crew) {
-            (Awaiting::Crew, Some(crew)) => crew,
-            (Awaiting::Wake(waking), _) => {
-                self.steps = 0;
-                return match waking.as_mut().map(|waking| waking.run(cx)) {
-                    Some(Step::Done) => Ok(waking.take()),
-                    step => Err(step.unwrap_or_else(|| waking::never(cx))),
-                };
-            }
-            _ => return Ok(None),
+    fn run_others(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Option<Step> {
+        let Some(crew) = self.crew.as_mut().filter(|_| self.awaiting == Awaiting::Crew) else {
+            self.steps = 0;
+            return match self.waking.as_mut().map(|waking| waking.run(cx)) {
+                Some(Step::Done) => None,
+                step => step.or_else(|| Some(waking::never(cx))),
+            };
         };
         if cx.rt.is_visiting() {
-            return Err(crew.visit(world, cx));
+            return Some(crew.visit(world, cx));
         }
         let (seat, result) = match crew.advance(world, cx) {
             Halt::Ended(_, seat, result) => (seat, result),
-            Halt::Yield => return Err(Step::YIELD),
-            Halt::Rest { busy } => return Err(Step::on(Cause::Branches { busy, waiting: crew.has_waited })),
+            Halt::Yield => return Some(Step::YIELD),
+            Halt::Rest { busy } => return Some(Step::on(Cause::Branches { busy, waiting: crew.has_waited })),
         };
         if seat.has_suspended || seat.has_continued {
             self.steps = 0;
         }
-        let mut waking = None;
         for errand in [crew.dismiss(WAKER_SEAT, world, cx), seat.act].into_iter().flatten() {
             match errand {
                 Errand::Job(number, job) => self.answer(number, job, result.clone().err()),
-                Errand::Wake(wait) => waking = Some(wait),
+                Errand::Wake(waking) => self.waking = Some(waking),
             }
         }
-        Ok(waking)
+        None
     }
 
-    /// Polls the script, and notes what it then waits for. Gives a step if the host is to return.
-    #[inline]
-    fn poll(&mut self, mut waking: Option<Waking>, world: &mut W, cx: &mut Cx<'_, W>) -> Option<Step> {
-        let poll = waking::poll(&mut self.future, &mut waking, cx, |waker| self.desk.borrow_mut().set_own_waker(waker));
-        if let Poll::Ready(result) = poll {
-            return Some(result.into());
+    /// Answers the lone job, if there is one, polls the script, and notes what it then waits for.
+    #[inline(never)]
+    fn poll(&mut self, error: Option<Error>, world: &mut W, cx: &mut Cx<'_, W>) -> Polled {
+        if let Some(job) = self.lone.take() {
+            self.answer(FIRST, job, error);
+        }
+        let prepare = |waker: &Waker| self.desk.borrow_mut().set_own_waker(waker);
+        if let Poll::Ready(result) = waking::poll(&mut self.future, &mut self.waking, cx, prepare) {
+            return result.into();
         }
         self.steps += 1;
         let is_spent = self.steps > STEPS_PER_INSTANT;
         if is_spent {
             cx.rt.stall_skip();
         }
-        if waking.is_none()
+        if self.waking.is_none()
             && !self.has_crew()
             && let Some(job) = self.desk.borrow_mut().only_request()
         {
-            self.awaiting = Awaiting::Job(job, Stage::New);
-            return is_spent.then(|| {
-                self.steps = 1;
-                cx.rt.end_wait(cx.strand);
-                Step::Continue
-            });
+            fill(&mut self.lone, job);
+            (self.stage, self.awaiting) = (Stage::New, Awaiting::Poll);
+            if !is_spent {
+                return Polled::Asked;
+            }
+            self.steps = 1;
+            cx.rt.end_wait(cx.strand);
+            return Polled::Spent;
         }
-        self.await_others(waking, is_spent, world, cx)
+        self.await_others(is_spent, world, cx)
     }
 
     /// The rest of `poll`, for a script that has not just asked for one job.
     #[inline(never)]
-    fn await_others(
-        &mut self,
-        mut waking: Option<Waking>,
-        is_spent: bool,
-        world: &mut W,
-        cx: &mut Cx<'_, W>,
-    ) -> Option<Step> {
+    fn await_others(&mut self, is_spent: bool, world: &mut W, cx: &mut Cx<'_, W>) -> Polled {
+        let mut waking = self.waking.take();
         self.seat_changes(is_spent, world, cx);
         // A skip must not play the jobs past a future, as it would a time limit on a download.
         if let Some(waking) = waking.as_mut().filter(|_| self.has_crew()) {
@@ -316,21 +342,21 @@ impl<W> Playing<W> {
             } else {
                 let probe = waking.probe(&mut self.future, |waker| self.desk.borrow_mut().set_own_waker(waker));
                 if let Poll::Ready(result) = probe {
-                    return Some(result.into());
+                    return result.into();
                 }
                 self.seat_changes(is_spent, world, cx);
             }
         }
-        self.awaiting = match self.crew.as_mut().filter(|crew| !crew.is_empty()) {
+        match self.crew.as_mut().filter(|crew| !crew.is_empty()) {
             Some(crew) => {
                 if let Some(waking) = waking {
                     crew.seat(WAKER_SEAT, Seat::new(Errand::Wake(waking), false));
                 }
-                Awaiting::Crew
+                self.awaiting = Awaiting::Crew;
             }
-            None => Awaiting::Wake(waking),
-        };
-        None
+            None => (self.awaiting, self.waking) = (Awaiting::Wake, waking),
+        }
+        Polled::Asked
     }
 
     #[inline]
@@ -352,8 +378,8 @@ impl<W> Playing<W> {
 
     #[inline]
     fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>) {
-        if let Awaiting::Job(job, stage) = &mut self.awaiting {
-            stage.cancel(cx, |cx| job.cancel(world, cx));
+        if let Some(job) = &mut self.lone {
+            self.stage.cancel(cx, |cx| job.cancel(world, cx));
         }
         if let Some(crew) = &mut self.crew {
             crew.cancel(world, cx);
@@ -361,11 +387,11 @@ impl<W> Playing<W> {
     }
 
     fn walk(&self, walk: &mut Walk<'_, W>) {
-        match (&self.awaiting, &self.crew) {
-            (Awaiting::Job(job, stage), _) => drop(stage.walk(walk, |walk| job.walk(walk))),
-            (Awaiting::Crew, Some(crew)) => crew.walk(walk),
+        match (&self.lone, self.awaiting, &self.crew) {
+            (Some(job), ..) => drop(self.stage.walk(walk, |walk| job.walk(walk))),
+            (_, Awaiting::Crew, Some(crew)) => crew.walk(walk),
             // Nothing can wake it, which a skip would not learn from its strand.
-            (Awaiting::Wake(None), _) => walk.pass_over(),
+            (_, Awaiting::Wake, _) if self.waking.is_none() => walk.pass_over(),
             _ => {}
         }
     }

@@ -52,7 +52,7 @@ impl Waking {
 
 /// Polls `future`, whose last wait, if any, must have ended. Leaves the next wait in `waking`, or
 /// `None` if no waker was kept.
-#[inline]
+#[inline(always)]
 pub(super) fn poll<T, W>(
     future: &mut BoxedLocal<T>,
     waking: &mut Option<Waking>,

@@ -95,6 +95,11 @@ impl<W, D: Clone + 'static> Act<W> for Running<W, D> {
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         self.run.persist(&self.machine.0, place)
     }
+
+    #[inline]
+    fn touch(&self) -> usize {
+        Rc::as_ptr(&self.machine.0).addr() ^ usize::from(self.run.position.active)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -11,7 +11,6 @@
 
 use std::task::{Wake, Waker};
 
-use super::handle::ResourceSettled;
 use super::watch::Watched;
 use crate::id::Name;
 use crate::sync::{Arc, AtomicBool, AtomicU32, Mailbox, Ordering, load_after_drop};
@@ -54,10 +53,6 @@ impl Watched for Clapper {
     fn name_if_pending(&self) -> Option<Name> {
         let is_pending = self.holds_up_skips.load(Ordering::Relaxed) && !self.has_rung();
         is_pending.then(|| Name::new("future"))
-    }
-
-    fn announcement(&self) -> Option<ResourceSettled> {
-        None
     }
 }
 

@@ -110,9 +110,10 @@ impl<T: 'static> Watched for Resource<T> {
         self.result.get().is_none().then(|| self.name.clone())
     }
 
-    fn announcement(&self) -> Option<ResourceSettled> {
+    fn announce(&self, announcements: &mut Vec<ResourceSettled>) {
         let result = self.result.get().expect("a letter is sent only after the result is written");
-        Some(ResourceSettled { name: self.name.clone(), result: result.as_ref().map(drop).map_err(Error::clone) })
+        let result = result.as_ref().map(drop).map_err(Error::clone);
+        announcements.push(ResourceSettled { name: self.name.clone(), result });
     }
 }
 

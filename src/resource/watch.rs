@@ -1,6 +1,7 @@
 //! A scheduler's side of the resources and wakers that it waits for.
 
 use std::any::TypeId;
+use std::hint::black_box;
 
 use slab::Slab;
 
@@ -9,6 +10,9 @@ use super::handle::{ResourceHandle, ResourceSettled, ResourceState};
 use crate::id::Name;
 use crate::store::{ListId, StrandId, Strands};
 use crate::sync::{Arc, Mailbox, lock};
+
+/// Fewer letters than this gain nothing from being looked at ahead (the wake row).
+const WORTH_WARMING: usize = 32;
 
 /// A resource of any type, or a bell.
 pub(super) trait Watched {
@@ -19,7 +23,8 @@ pub(super) trait Watched {
         None
     }
     fn name_if_pending(&self) -> Option<Name>;
-    fn announcement(&self) -> Option<ResourceSettled>;
+    /// Adds its announcement, if it has one.
+    fn announce(&self, _: &mut Vec<ResourceSettled>) {}
 
     /// A resource's name, and the type of its handles.
     fn identity(&self) -> Option<(Name, TypeId)> {
@@ -133,20 +138,29 @@ impl Watches {
         self.mailbox.has_letters()
     }
 
-    /// Hands over the waiters and the announcement of each resource that has settled.
+    /// Ends the watch of each resource that has settled, and gives its waiters and its announcement.
+    #[inline]
     pub(crate) fn take_in(
         &mut self,
         strands: &mut Strands,
-        mut wake: impl FnMut(&mut Strands, StrandId),
-    ) -> impl Iterator<Item = ResourceSettled> {
+        waiters: &mut Vec<StrandId>,
+        announcements: &mut Vec<ResourceSettled>,
+    ) {
         self.mailbox.collect(&mut self.letters);
-        let watches = &mut self.watches;
-        self.letters.drain(..).filter_map(move |number| {
-            let watch = watches.remove(number as usize);
-            strands.drain(watch.waiters, &mut wake);
+        // Short loops, in which the cache misses overlap: each reads what the one before has led to.
+        if self.letters.len() >= WORTH_WARMING {
+            let watches = self.letters.iter().map(|&number| &self.watches[number as usize]);
+            black_box(watches.clone().fold(0, |read, watch| read ^ watch.waiters));
+            black_box(watches.fold(false, |read, watch| read ^ strands[strands.first(watch.waiters)].woken));
+        }
+        for number in self.letters.drain(..) {
+            let watch = self.watches.remove(number as usize);
+            strands.drain(watch.waiters, |_, id| waiters.push(id));
             strands.free_list(watch.waiters);
-            watch.resource.announcement().filter(|_| !watch.is_void)
-        })
+            if !watch.is_void {
+                watch.resource.announce(announcements);
+            }
+        }
     }
 }
 

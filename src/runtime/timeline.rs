@@ -111,14 +111,18 @@ impl Timeline {
 
 impl Runtime {
     /// Wakes `strand` for the pass that is being prepared.
-    #[inline]
+    #[inline(always)]
     pub(super) fn wake(&mut self, strand: StrandId) {
-        if let Some(position) = self.strands.wake(strand) {
-            match self.is_bystander(position) {
-                false => self.line.due.insert(position),
-                true => self.on_line_of(position, |runtime| runtime.recall(position)),
-            }
+        match self.strands.wake(strand) {
+            Some(position) if self.is_bystander(position) => self.recall_bystander(position),
+            Some(position) => self.line.due.insert(position),
+            None => {}
         }
+    }
+
+    #[cold]
+    fn recall_bystander(&mut self, position: usize) {
+        self.on_line_of(position, |runtime| runtime.recall(position));
     }
 
     /// Has a task called as soon as the order allows.
@@ -192,12 +196,11 @@ impl Runtime {
 
     pub(super) fn take_in_resources(&mut self) {
         let mut woken = std::mem::take(&mut self.waits.scratch);
-        let settled = self.watches.take_in(&mut self.strands, |strands, id| {
-            strands[id].state = State::Idle;
-            woken.push(id);
-        });
-        self.bus.post_all(settled, Origin::Outside);
-        woken.drain(..).for_each(|id| self.wake(id));
+        self.bus.post_batch(Origin::Outside, |settled| self.watches.take_in(&mut self.strands, &mut woken, settled));
+        for id in woken.drain(..) {
+            self.strands[id].state = State::Idle;
+            self.wake(id);
+        }
         self.waits.scratch = woken;
     }
 

@@ -213,6 +213,7 @@ impl Runtime {
         strand.manner == Manner::Alarm && matches!(strand.state, State::Timer | State::TimerSoon)
     }
 
+    #[inline(never)]
     fn disarm(&mut self, id: StrandId) {
         let strand = self.strands[id];
         self.strands.unlink(id);
@@ -240,7 +241,7 @@ impl Runtime {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn free_strand(&mut self, id: StrandId) {
         if !id.is_none() {
             self.end_wait(id);

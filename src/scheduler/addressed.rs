@@ -1,5 +1,6 @@
 //! Posting a message to one task.
 
+use std::hint::black_box;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::Scheduler;
@@ -75,6 +76,8 @@ pub(super) fn warm_addressees<W: 'static>(pools: &Pools<W>, rt: &Runtime) {
         (positions[count], count) = (position as u32, count + 1);
     }
     warm(pools, rt, &positions[..count]);
+    let roots = positions[..count].iter().map(|&position| rt.tasks[position as usize].strand);
+    black_box(roots.fold(0, |read, root| read ^ rt.strands.touch_neighbours(root)));
 }
 
 impl<W> Cx<'_, W> {

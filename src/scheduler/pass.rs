@@ -201,7 +201,7 @@ pub(super) fn warm<W: 'static>(pools: &Pools<W>, rt: &Runtime, positions: &[u32]
     // One kind of miss at a time, because the others depend on the first.
     black_box(tasks.clone().fold(0, |read, task| read ^ task.kind() ^ task.key));
     black_box(tasks.clone().fold(false, |read, task| read ^ rt.strands.touch(task.strand)));
-    black_box(tasks.filter(|task| task.is_live()).fold(false, |read, task| read ^ pools[task.pool].touch(task.key)));
+    black_box(tasks.filter(|task| task.is_live()).fold(0, |read, task| read ^ pools[task.pool].touch(task.key)));
 }
 
 /// Warms the next due tasks. Gives the position to do that again at.

@@ -21,6 +21,13 @@ impl Strands {
         self[host].woken ^ self[self.next_beside(host)].woken
     }
 
+    /// Reads what setting a machine's timer anew will write to: that timer's neighbours on the wheel.
+    #[inline]
+    pub(crate) fn touch_neighbours(&self, host: StrandId) -> u32 {
+        let timer = &self[self.next_beside(self.next_beside(host))];
+        self[timer.next].previous ^ self.entries.get(timer.previous as usize).map_or(0, |strand| strand.next.0)
+    }
+
     /// Parts `id` from the rest of its chain, and gives the first of that.
     pub(crate) fn take_beside(&mut self, id: StrandId) -> StrandId {
         self.beside.get_mut(id.0 as usize).map(std::mem::take).unwrap_or_default()
