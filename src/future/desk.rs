@@ -95,12 +95,14 @@ pub(super) enum Change<W> {
     Abandoned,
 }
 
-impl<W: 'static> Desk<W> {
+impl<W> Default for Desk<W> {
     #[inline]
-    pub(super) fn new() -> Self {
+    fn default() -> Self {
         Self { first: Entry::FREE, table: None, own_waker: 0, foreign_wakers: 0 }
     }
+}
 
+impl<W: 'static> Desk<W> {
     #[inline]
     pub(super) fn set_own_waker(&mut self, waker: &Waker) {
         self.own_waker = waker.data().addr();

@@ -8,7 +8,6 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::task::{Poll, Waker};
 
-use futures_lite::FutureExt;
 use futures_lite::future::BoxedLocal;
 
 use super::Host;
@@ -75,7 +74,7 @@ impl<W, F: AsyncFnOnce(&Host<W>) -> Result<(), Error> + 'static> Leaf<W> for Scr
             (Some(playing), _) => playing,
             _ if cx.scope.depth >= BOX_DEPTH => return cx.fail(Fault::TooDeep),
             (unstarted, body) => match body.take() {
-                Some(body) => unstarted.get_or_insert_with(|| Playing::new(body)),
+                Some(body) => Playing::start(body, unstarted),
                 None => return cx.fail(Fault::CopiedFuture),
             },
         };
@@ -220,13 +219,14 @@ struct Playing<W: 'static> {
 }
 
 impl<W> Playing<W> {
-    #[inline(always)]
-    fn new(body: impl AsyncFnOnce(&Host<W>) -> Result<(), Error> + 'static) -> Self {
-        let desk = Rc::new(RefCell::new(Desk::new()));
+    #[inline(never)]
+    fn start(body: impl AsyncFnOnce(&Host<W>) -> Result<(), Error> + 'static, place: &mut Option<Self>) -> &mut Self {
+        // Allocated first and then written in place, where `Rc::new` would copy it from the stack and stall.
+        let desk = Rc::<RefCell<Desk<W>>>::default();
         let host = Host(desk.clone());
-        let future = async move { body(&host).await }.boxed_local();
+        let future = Box::into_pin(Box::write(Box::new_uninit(), async move { body(&host).await }));
         let (stage, awaiting) = (Stage::New, Awaiting::Poll);
-        Self { lone: None, stage, awaiting, waking: None, future, desk, crew: None, steps: 0 }
+        place.get_or_insert(Self { future, desk, lone: None, stage, awaiting, waking: None, crew: None, steps: 0 })
     }
 
     #[inline(always)]

@@ -113,7 +113,8 @@ impl<T: 'static> Watched for Resource<T> {
     fn announce(&self, announcements: &mut Vec<ResourceSettled>) {
         let result = self.result.get().expect("a letter is sent only after the result is written");
         let result = result.as_ref().map(drop).map_err(Error::clone);
-        announcements.push(ResourceSettled { name: self.name.clone(), result });
+        // Cloned into its place, because moving a name that has just been written stalls.
+        announcements.push_mut(ResourceSettled { name: Name::default(), result }).name.clone_from(&self.name);
     }
 }
 

@@ -215,12 +215,6 @@ impl Runtime {
         }
     }
 
-    /// Whether a turn in a bucket is still to be charged for.
-    #[inline]
-    pub(super) fn has_open_slice(&self) -> bool {
-        self.buckets.slice.is_some()
-    }
-
     /// Prepares a pass for the next turn in a bucket that has budget left. Says whether there is one.
     #[inline]
     pub(super) fn serve_bucket(&mut self) -> bool {

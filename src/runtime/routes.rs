@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::{Pass, Runtime};
 use crate::bus::{FilterId, Origin, Turn};
 use crate::id::TaskId;
-use crate::store::{ListId, Manner, Map, State, StrandId, clone_in_place};
+use crate::store::{IndexSet, ListId, Manner, Map, State, StrandId, clone_in_place};
 
 /// Set in a listener's `subject` when the rest of that is the number of an audience, not of a channel.
 const AUDIENCE: u32 = 1 << 31;
@@ -67,7 +67,7 @@ impl Runtime {
     #[inline(always)]
     pub(crate) fn turn_to_addressee(&mut self) -> Option<usize> {
         let (&(serial, task), run) = (self.routes.addresses.front()?, self.bus.front()?);
-        if serial != self.bus.undelivered().start || !self.is_a_message_next() {
+        if serial != self.bus.undelivered().start || !self.line.due.is_empty() || !self.is_a_message_next() {
             return None;
         }
         let position = self.tasks.position(task)?;

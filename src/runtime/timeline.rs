@@ -221,15 +221,16 @@ impl Runtime {
             || (self.line.has_timers() && self.fire_timers())
     }
 
-    /// Whether `next_pass` would have nothing to do before it came to the next message.
+    /// Whether `next_pass` would have nothing to do before it came to the next message. No task may be due.
     #[inline(always)]
-    pub(super) fn is_a_message_next(&self) -> bool {
+    pub(super) fn is_a_message_next(&mut self) -> bool {
+        self.end_slice();
         let line = &self.line;
-        let has_tasks = !line.due.is_empty() | !line.behind.is_empty() | !line.fresh.is_empty();
+        let has_tasks = !line.behind.is_empty() | !line.fresh.is_empty();
         let has_released = !self.strands.first(line.released).is_none() | !line.recalled.is_empty();
         let is_replaying = matches!(line.turn, Some(Turn { stored: Stored::Kept(_), .. }));
         let has_kept = is_replaying | !line.unheard.is_empty() | !line.replay.is_empty();
-        !(has_tasks | has_released | has_kept | self.has_open_slice() | self.has_waiting_skips())
+        !(has_tasks | has_released | has_kept | self.has_waiting_skips())
     }
 
     #[inline]

@@ -187,6 +187,8 @@ pub(super) fn call_one<W: 'static>(
             }
             Step::Suspended(Suspension(Cause::Branches { busy: false, .. }))
                 if was_at_rest && cx.strand == task.strand => {}
+            // Made anew, because copying a step stalls on the store of its tag.
+            Step::Done => record(pools, cx.rt, requests, position, cx.strand, Step::Done),
             step => record(pools, cx.rt, requests, position, cx.strand, step),
         }
     }
