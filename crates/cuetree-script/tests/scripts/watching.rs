@@ -89,13 +89,13 @@ fn the_folder_may_go_and_come_back() {
 #[test]
 fn the_target_of_a_link_may_go_and_come_back() {
     let mut desk = Desk::new();
-    desk.write("shared/c.ron", r#"[Say("linked")]"#);
-    std::os::unix::fs::symlink("../shared/c.ron", desk.folder.join("sub/link")).unwrap();
+    desk.write("common/c.ron", r#"[Say("linked")]"#);
+    std::os::unix::fs::symlink("../common/c.ron", desk.folder.join("sub/link")).unwrap();
     fs::rename(desk.folder.join("sub/link"), desk.folder.join("sub/b.ron")).unwrap();
     assert_eq!(desk.next(), Ok("linked@0".into()));
 
-    fs::remove_file(desk.folder.join("shared/c.ron")).unwrap();
+    fs::remove_file(desk.folder.join("common/c.ron")).unwrap();
     assert_eq!(desk.next(), Err(ErrorKind::Unreadable));
-    desk.write("shared/c.ron", r#"[Say("back")]"#);
+    desk.write("common/c.ron", r#"[Say("back")]"#);
     assert_eq!(desk.next(), Ok("back@0".into()));
 }
