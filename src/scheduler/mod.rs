@@ -42,7 +42,8 @@ use crate::time::{Speed, nanos};
 /// ```
 pub struct Scheduler<W> {
     pub(crate) pools: Pools<W>,
-    pub(crate) rt: Runtime,
+    /// Boxed, because a few moves of it would fill the 32 KiB stack of a loom model.
+    pub(crate) rt: Box<Runtime>,
     /// The runtime's, apart from it so that it can be read while that is borrowed.
     pub(crate) requests: Rc<Requests>,
     /// The tasks that a run of messages is being delivered to.
@@ -61,7 +62,7 @@ impl<W: 'static> Scheduler<W> {
         let requests = Rc::<Requests>::default();
         Self {
             pools: Pools::new(),
-            rt: Runtime::new(requests.clone()),
+            rt: Box::new(Runtime::new(requests.clone())),
             requests,
             hearers: Vec::new(),
             skip_step: skip::DEFAULT_STEP,
