@@ -63,19 +63,20 @@ impl Watches {
         if let Some(mine) = watchers.watch_of(&self.mailbox) {
             return Some(mine);
         }
-        let watch =
-            self.watches.insert(Watch { resource: handle.0.clone(), waiters: strands.new_list(), is_void: false })
-                as u32;
+        let watch = self.insert(strands, handle.0.clone());
         watchers.add((self.mailbox.clone(), watch));
         Some(watch)
     }
 
     pub(crate) fn watch_bell(&mut self, strands: &mut Strands, bell: &Bell, holds_up_skips: bool) -> u32 {
-        let watch =
-            self.watches.insert(Watch { resource: bell.clapper.clone(), waiters: strands.new_list(), is_void: false })
-                as u32;
+        let watch = self.insert(strands, bell.clapper.clone());
         bell.arm(watch, holds_up_skips);
         watch
+    }
+
+    #[inline]
+    fn insert(&mut self, strands: &mut Strands, resource: Arc<dyn Watched>) -> u32 {
+        self.watches.insert(Watch { resource, waiters: strands.new_list(), is_void: false }) as u32
     }
 
     /// A quiet bell that nobody else can ring.
