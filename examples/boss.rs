@@ -1,6 +1,7 @@
 //! A boss fight in phases. A stagger interrupts any attack, and history takes that attack up again.
 
 use cuetree::BoxError;
+use cuetree::machine::Agent;
 use cuetree::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

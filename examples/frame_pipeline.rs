@@ -4,7 +4,7 @@
 
 use std::time::Instant;
 
-use cuetree::pipeline::{Builder, ByRange, Pool, Shards};
+use cuetree::pipeline::{Builder, ByRange, NodeCx, Pool, Shards};
 use cuetree::prelude::*;
 
 const ENTITIES: usize = 100_000;

@@ -42,12 +42,12 @@ pub struct Graph<W: 'static> {
 
 /// The node that was just added to a [`Graph`].
 #[derive(Debug)]
-pub struct Node<'a> {
+pub struct NewNode<'a> {
     outline: &'a mut Outline,
     id: NodeId,
 }
 
-impl Node<'_> {
+impl NewNode<'_> {
     /// Makes the node wait for these others, given by name or by [`NodeId`].
     #[inline]
     pub fn after(self, dependencies: impl IntoIterator<Item: NodeRef>) -> Self {
@@ -75,16 +75,16 @@ impl<W> Graph<W> {
 
     /// Adds a node.
     #[inline]
-    pub fn add(&mut self, name: impl AsRef<str>, act: impl Act<W>) -> Node<'_> {
+    pub fn add(&mut self, name: impl AsRef<str>, act: impl Act<W>) -> NewNode<'_> {
         self.acts.push(BoxAct::new(act));
-        Node { id: self.outline.add(name.as_ref()), outline: &mut self.outline }
+        NewNode { id: self.outline.add(name.as_ref()), outline: &mut self.outline }
     }
 
-    /// Adds a node that others refer to by its [`id`](Node::id). Errors call it `#` and its index.
+    /// Adds a node that others refer to by its [`id`](NewNode::id). Errors call it `#` and its index.
     #[inline]
-    pub fn add_unnamed(&mut self, act: impl Act<W>) -> Node<'_> {
+    pub fn add_unnamed(&mut self, act: impl Act<W>) -> NewNode<'_> {
         self.acts.push(BoxAct::new(act));
-        Node { id: self.outline.add_unnamed(), outline: &mut self.outline }
+        NewNode { id: self.outline.add_unnamed(), outline: &mut self.outline }
     }
 
     /// Lets at most `nodes` run at once, counting those that wait. The rest start in the order added.

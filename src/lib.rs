@@ -57,7 +57,7 @@ mod id;
 pub mod inspect;
 mod leaf;
 pub mod limits;
-mod machine;
+pub mod machine;
 #[cfg(doctest)]
 mod manual;
 pub mod pipeline;
@@ -84,11 +84,11 @@ pub use bus::{Reader, SendError, Sender};
 pub use compose::*;
 pub use diagram::Diagram;
 pub use error::{BoxError, Error, Fault, Outcome, TickError};
-pub use future::{FutureAct, Host, Script, future, script, try_future};
-pub use graph::{Graph, Node};
+pub use future::{FutureAct, Host, ScriptAct, future, script, try_future};
+pub use graph::{Graph, NewNode};
 pub use id::{Group, Name, Target, TaskId};
 pub use leaf::*;
-pub use machine::{Agent, Carrying, Chart, ChartError, Machine, Plain, StateBuilder, Transition, TransitionFrom};
+pub use machine::{Chart, ChartError, Machine};
 pub use pipeline::Pipeline;
 pub use plan::{NodeId, NodeRef, Plan, PlanError};
 pub use resource::{Loading, Resolver, ResourceHandle, ResourceSettled, ResourceState, Settled, SettledClone};
@@ -99,18 +99,17 @@ pub use trace::Trace;
 pub use tween::{Lerp, Linear, Tween, during, ease, tween};
 
 /// What most programs need: `use cuetree::prelude::*`.
+///
+/// It leaves out the parts of an act of your own, such as [`Walk`] and [`Slot`], whose names games use too.
 pub mod prelude {
     pub use std::time::Duration;
 
-    pub use crate::pipeline::{NodeCx, NodeStep, Pipeline, run_pipeline};
-    pub use crate::{Agent, Chart, ChartError, Host, Machine, future, script, try_future};
-
     pub use crate::{
-        Act, ActExt, BoxAct, BoxError, Bucket, Cx, Error, Fault, Fork, Graph, Group, Loading, Outcome, Para, Persist,
-        Persisted, PlanError, Progress, Race, Reader, Remote, Resolver, ResourceHandle, ResourceSettled, ResourceState,
-        Scheduler, Sender, Seq, SkipReport, Skipped, Slot, Speed, Step, TaskId, TickError, Walk, call, call_cx,
-        checkpoint, during, each_event, each_event_cx, ease, emit, forever, if_else, join, load, nothing, para, race,
-        repeat, repeat_while, retry, retry_forever, select, seq, stagger, timeline, try_call, tween, unique, until,
-        wait, wait_event, wait_event_if, wait_for, wait_ticks, with,
+        Act, ActExt, BoxAct, BoxError, Bucket, Chart, ChartError, Cx, Error, Fault, Graph, Group, Host, Machine,
+        Outcome, Para, Pipeline, PlanError, Race, Remote, Resolver, ResourceHandle, ResourceSettled, ResourceState,
+        Scheduler, Sender, Seq, Skipped, Speed, Step, TaskId, TickError, call, call_cx, checkpoint, during, each_event,
+        each_event_cx, ease, emit, forever, future, if_else, join, load, nothing, para, race, repeat, repeat_while,
+        retry, retry_forever, script, select, seq, stagger, timeline, try_call, try_future, tween, unique, until, wait,
+        wait_event, wait_event_if, wait_for, wait_ticks, with,
     };
 }

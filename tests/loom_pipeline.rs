@@ -16,7 +16,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use cuetree::pipeline::{Builder, Pool, Shards};
+use cuetree::pipeline::{Builder, NodeCx, NodeStep, Pool, Shards};
 use cuetree::prelude::*;
 use loom::sync::atomic::AtomicU32;
 use loom::sync::{Condvar, Mutex};

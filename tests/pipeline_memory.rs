@@ -4,7 +4,7 @@
 //! allocate on any thread that steals.
 #![cfg(not(loom))]
 
-use cuetree::pipeline::{Pool, Spread};
+use cuetree::pipeline::{NodeCx, Pool, Spread, run_pipeline};
 use cuetree::prelude::*;
 
 #[test]

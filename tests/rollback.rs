@@ -1,7 +1,7 @@
 //! Snapshots. `reference/round_trips.rs` has the random programs.
 
-use cuetree::Snapshot;
 use cuetree::prelude::*;
+use cuetree::{Slot, Snapshot};
 
 const SECOND: Duration = Duration::from_secs(1);
 

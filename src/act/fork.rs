@@ -17,7 +17,7 @@ use crate::store::{IndexSet, State, StrandId, WideSet};
 ///
 /// ```
 /// use cuetree::prelude::*;
-/// use cuetree::{Acts, Children};
+/// use cuetree::{Acts, Children, Fork, Persist, Persisted};
 ///
 /// /// Done when enough of its children are.
 /// #[derive(Clone)]

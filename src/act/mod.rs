@@ -44,6 +44,7 @@ pub(crate) use crate::store::clone_in_place;
 ///
 /// ```
 /// use cuetree::prelude::*;
+/// use cuetree::{Progress, Walk};
 ///
 /// /// Takes one step a tick, and sits down if it is stopped.
 /// #[derive(Clone)]

@@ -109,6 +109,7 @@ impl Stage {
 ///
 /// ```
 /// use cuetree::prelude::*;
+/// use cuetree::{Persist, Persisted, Progress, Slot, Walk};
 ///
 /// /// Fails if its child succeeds, and the other way round.
 /// #[derive(Clone)]

@@ -8,7 +8,7 @@ mod waking;
 
 pub use host::Host;
 pub use leaf::{FutureAct, future, try_future};
-pub use script::{Script, script};
+pub use script::{ScriptAct, script};
 
 use crate::act::persist::note_loss;
 use crate::act::{Persist, Persisted};

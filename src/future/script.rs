@@ -48,26 +48,26 @@ use crate::runtime::Cause;
 /// # Ok::<(), TickError>(())
 /// ```
 #[inline]
-pub fn script<W: 'static, F: AsyncFnOnce(&Host<W>) -> Result<(), Error> + 'static>(body: F) -> Script<W, F> {
-    Script { body: Some(body), playing: None }
+pub fn script<W: 'static, F: AsyncFnOnce(&Host<W>) -> Result<(), Error> + 'static>(body: F) -> ScriptAct<W, F> {
+    ScriptAct { body: Some(body), playing: None }
 }
 
 /// The act that [`script`] gives.
 #[must_use = "an act does nothing until it is spawned"]
-pub struct Script<W: 'static, F> {
+pub struct ScriptAct<W: 'static, F> {
     body: Option<F>,
     playing: Option<Playing<W>>,
 }
-opaque_debug!(Script<W, F>);
+opaque_debug!(ScriptAct<W, F>);
 
-impl<W, F: Clone> Clone for Script<W, F> {
+impl<W, F: Clone> Clone for ScriptAct<W, F> {
     fn clone(&self) -> Self {
         note_future(self.playing.is_some());
         Self { body: self.body.clone(), playing: None }
     }
 }
 
-impl<W, F: AsyncFnOnce(&Host<W>) -> Result<(), Error> + 'static> Leaf<W> for Script<W, F> {
+impl<W, F: AsyncFnOnce(&Host<W>) -> Result<(), Error> + 'static> Leaf<W> for ScriptAct<W, F> {
     #[inline(always)]
     fn step(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
         let playing = match (&mut self.playing, &mut self.body) {
@@ -111,7 +111,7 @@ impl<W, F: AsyncFnOnce(&Host<W>) -> Result<(), Error> + 'static> Leaf<W> for Scr
     }
 }
 
-impl<W, F: AsyncFnOnce(&Host<W>) -> Result<(), Error> + Clone + 'static> Act<W> for Script<W, F> {
+impl<W, F: AsyncFnOnce(&Host<W>) -> Result<(), Error> + Clone + 'static> Act<W> for ScriptAct<W, F> {
     #[inline(always)]
     fn run(&mut self, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
         self.step(world, cx)

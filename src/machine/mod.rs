@@ -1,7 +1,9 @@
 //! State machines with nested states, in the order that SCXML gives them.
 //!
-//! A [`Chart`] is checked and numbered into a `Definition`, which all agents share. Each agent's
-//! `Run` holds only numbers: its state, its deadlines and its history.
+//! Declare the states and transitions in a [`Chart`], which has an example, and build that into a [`Machine`].
+
+// A chart is checked and numbered into a `Definition`, which all agents share. Each agent's
+// `Run` holds only numbers: its state, its deadlines and its history.
 
 mod agent;
 mod build;

@@ -16,6 +16,7 @@ use crate::runtime::records::Trouble;
 /// fails the act, with the node's name in the path. Suspended nodes do not hold the act up.
 ///
 /// ```
+/// use cuetree::pipeline::{NodeCx, run_pipeline};
 /// use cuetree::prelude::*;
 ///
 /// struct Game { frame: Pipeline<f32>, gravity: f32 }

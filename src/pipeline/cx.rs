@@ -21,6 +21,7 @@ pub(super) struct Frame<'a, W> {
 /// A node's link to its frame. Take it as a parameter, by value, in any position.
 ///
 /// ```
+/// use cuetree::pipeline::{NodeCx, NodeStep};
 /// use cuetree::prelude::*;
 ///
 /// let (mesh, resolver) = ResourceHandle::pending("mesh");

@@ -119,6 +119,7 @@ struct StaticParameter;
 /// Nor can a system.
 ///
 /// ```compile_fail
+/// # use cuetree::pipeline::NodeStep;
 /// # use cuetree::prelude::*;
 /// let mut builder = Pipeline::<()>::builder();
 /// struct Keep;
@@ -130,6 +131,7 @@ struct StaticParameter;
 /// builder.add_system(Keep);
 /// ```
 /// ```
+/// # use cuetree::pipeline::NodeStep;
 /// # use cuetree::prelude::*;
 /// let mut builder = Pipeline::<()>::builder();
 /// struct Keep;

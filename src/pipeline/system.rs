@@ -11,7 +11,7 @@ use super::cx::NodeStep;
 /// the order in which they are added never shows.
 ///
 /// ```
-/// use cuetree::pipeline::{Order, System};
+/// use cuetree::pipeline::{NodeStep, Order, System};
 /// use cuetree::prelude::*;
 ///
 /// struct Speed(f32);

@@ -106,7 +106,7 @@ impl<W> Catalog<W> {
     /// # Panics
     ///
     /// If another type has that name.
-    pub fn resources<T: 'static>(
+    pub fn resource<T: 'static>(
         &mut self,
         name: &str,
         find: impl Fn(&str) -> Option<ResourceHandle<T>> + 'static,

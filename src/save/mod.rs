@@ -43,3 +43,5 @@ pub use file::{FORMAT_VERSION, Save};
 pub use forms::{closure, during, each_event, each_event_cx, stateful, until};
 pub use loading::from_checkpoint;
 pub use recipe::Recipe;
+
+pub use crate::scheduler::SaveError;

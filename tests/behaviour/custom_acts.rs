@@ -1,6 +1,6 @@
 //! Users' own leaves and combinators are the equals of the built-in ones.
 
-use cuetree::{Acts, Children};
+use cuetree::{Acts, Children, Fork, Progress, Slot, Walk};
 
 use crate::support::*;
 

@@ -1,6 +1,7 @@
 //! Skips beside input, bystanders, pauses and other skips.
 
 use cuetree::prelude::*;
+use cuetree::{Progress, SkipReport, Walk};
 
 use crate::support::*;
 

@@ -1,7 +1,7 @@
 //! A skip never makes things up: it waits, or gives up and says so.
 
-use cuetree::Name;
 use cuetree::limits::SKIPPED_TIME;
+use cuetree::{Name, SkipReport};
 
 use crate::support::*;
 

@@ -1,5 +1,7 @@
 //! A skip ends with the world as it would be after playing.
 
+use cuetree::SkipReport;
+
 use crate::support::*;
 
 fn cutscene() -> impl Act<World> {

@@ -1,3 +1,4 @@
+use cuetree::Slot;
 use cuetree::inspect::{StepState, WaitingFor};
 use cuetree::prelude::*;
 

@@ -2,6 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use cuetree::SkipReport;
+
 use super::*;
 
 fn timed() -> Sketch {

@@ -10,7 +10,7 @@ mod generated;
 mod order;
 mod triggers;
 
-use cuetree::StateBuilder;
+use cuetree::machine::{Carrying, StateBuilder, Transition};
 use cuetree::prelude::*;
 
 #[derive(Default)]
@@ -48,7 +48,7 @@ fn key<'a>(
     chart: &'a mut Sketch,
     source: &'static str,
     letter: char,
-) -> cuetree::Transition<'a, World, &'static str, (), cuetree::Carrying<char>> {
+) -> Transition<'a, World, &'static str, (), Carrying<char>> {
     chart.from(source).on::<char>().when(move |_, _, &heard| heard == letter)
 }
 

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use cuetree::pipeline::Builder;
+use cuetree::pipeline::{Builder, NodeCx, run_pipeline};
 use cuetree::prelude::*;
 
 use crate::{DT, THREADS, on, says};

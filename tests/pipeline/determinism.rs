@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 
-use cuetree::pipeline::{Builder, Pool, Shards, ShardsMut};
+use cuetree::pipeline::{Builder, NodeCx, NodeStep, Pool, Shards, ShardsMut};
 use cuetree::prelude::*;
 use fastrand::Rng;
 

@@ -4,6 +4,7 @@ use std::num::ParseIntError;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Barrier};
 
+use cuetree::pipeline::{NodeCx, NodeStep};
 use cuetree::prelude::*;
 
 use crate::{DT, THREADS, on, said, says};

@@ -8,7 +8,7 @@ mod ordering;
 mod sharding;
 mod threads;
 
-use cuetree::pipeline::{BuildError, Builder, Pool, Spread};
+use cuetree::pipeline::{BuildError, Builder, NodeCx, Pool, Spread};
 use cuetree::prelude::*;
 
 const DT: Duration = Duration::from_millis(16);

@@ -1,6 +1,6 @@
 //! Order by name, by type and by data, and the errors when there is none.
 
-use cuetree::pipeline::{BuildError, Builder, Order, Reason, System};
+use cuetree::pipeline::{BuildError, Builder, NodeStep, Order, Reason, System};
 use cuetree::prelude::*;
 
 use crate::{DT, on, refusal, said, says};

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc;
 
-use cuetree::pipeline::{Builder, ByKey, ByRange, Shards, ShardsMut, System};
+use cuetree::pipeline::{Builder, ByKey, ByRange, NodeCx, NodeStep, Shards, ShardsMut, System};
 use cuetree::prelude::*;
 
 use crate::{DT, THREADS, on, refusal};

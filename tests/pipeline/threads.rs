@@ -3,7 +3,7 @@
 use std::sync::{Arc, Barrier, Mutex};
 use std::thread;
 
-use cuetree::pipeline::{Builder, Pool, Spread};
+use cuetree::pipeline::{Builder, NodeCx, Pool, Spread};
 use cuetree::prelude::*;
 
 use crate::{DT, on, said};

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use cuetree::prelude::*;
 #[cfg(feature = "serde")]
 use cuetree::save::{Catalog, Recipe, during, each_event, until};
+use cuetree::{Persist, Persisted};
 
 use crate::program::{Entry, Order, RESOURCES, Request, Spec, UNIT, World};
 
@@ -285,7 +286,7 @@ impl Real {
     pub fn catalog(&self) -> Catalog<World> {
         let (mut catalog, handles) = (Catalog::new(), self.shared.handles.clone());
         catalog.task(&self.shared.recipe());
-        catalog.resources("resource", move |name| handles.get(name.parse::<usize>().ok()?).cloned());
+        catalog.resource("resource", move |name| handles.get(name.parse::<usize>().ok()?).cloned());
         catalog
     }
 

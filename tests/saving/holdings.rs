@@ -66,7 +66,7 @@ fn resources_are_asked_for_again_by_name() {
         let (held, found) = (handle.clone(), handle.clone());
         let scene = with(move |_: &mut Log| held, |handle| wait_for(handle.clone()).then(|&n| seq((pause(n), say(n)))));
         let mut catalog = catalog_of(scene.clone());
-        catalog.resources("number", move |name| (name == found.name()).then(|| found.clone()));
+        catalog.resource("number", move |name| (name == found.name()).then(|| found.clone()));
         (scene, catalog)
     };
     let [(first, _unused), (second, resolver), (third, late), (other, _other)] =

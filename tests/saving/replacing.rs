@@ -2,6 +2,7 @@
 
 use cuetree::prelude::*;
 use cuetree::save::Catalog;
+use cuetree::{Persist, Persisted, Slot};
 
 use crate::{Log, pause, rest, say, secs};
 

@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
+use cuetree::Reader;
 use cuetree::prelude::*;
 use fastrand::Rng;
 

@@ -164,7 +164,7 @@ impl<V: Vocabulary> Builder<'_, V> {
             Head::Guard(test) => self.in_turn(steps).guard(self.test(test)).boxed(),
             Head::Timeout(limit) => Located::new(self.in_turn(steps).timeout(*limit), word).boxed(),
             Head::OmitOnSkip => self.in_turn(steps).omit_on_skip().boxed(),
-            Head::StopSkip => self.in_turn(steps).stops_skip().boxed(),
+            Head::StopsSkip => self.in_turn(steps).stops_skip().boxed(),
             Head::Exclusive(thing) => self.in_turn(steps).exclusive(thing).boxed(),
             Head::TakeOver(thing) => self.in_turn(steps).take_over(thing).boxed(),
             Head::Speed(speed) => self.in_turn(steps).at_speed(*speed).boxed(),

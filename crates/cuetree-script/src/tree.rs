@@ -96,7 +96,7 @@ pub(crate) enum Head<V: Vocabulary> {
     Guard(Arc<Test<V>>),
     Timeout(Duration),
     OmitOnSkip,
-    StopSkip,
+    StopsSkip,
     Exclusive(Name),
     TakeOver(Name),
     Speed(Speed),

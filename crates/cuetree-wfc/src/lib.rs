@@ -56,7 +56,7 @@ pub use problem::{Problem, ProblemError};
 pub use solver::{Effort, SolveError, Solver};
 pub use tiles::{Candidates, Side, Surroundings, Symmetry, Tile, TileError, TileId, TileSet, Variant};
 #[cfg(feature = "xml")]
-pub use xml::{XmlError, XmlFault};
+pub use xml::{XmlError, XmlErrorKind};
 
 /// Runs the guide's examples as tests.
 #[cfg(doctest)]

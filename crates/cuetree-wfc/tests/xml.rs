@@ -2,7 +2,7 @@
 
 #![cfg(feature = "xml")]
 
-use cuetree_wfc::{Square, TileId, TileSet, XmlError, XmlFault};
+use cuetree_wfc::{Square, TileId, TileSet, XmlError, XmlErrorKind};
 
 const GARDEN: &str = r#"<set unique="True">
   <tiles>
@@ -119,16 +119,16 @@ fn another_encoding_is_named_as_the_cause() {
 
 #[test]
 fn input_past_a_limit_is_refused() {
-    assert!(matches!(TileSet::from_xml(std::io::repeat(b' '), None).unwrap_err().fault(), XmlFault::TooLong));
+    assert!(matches!(TileSet::from_xml(std::io::repeat(b' '), None).unwrap_err().kind(), XmlErrorKind::TooLong));
 
     let deep = format!("<set>{}{}</set>", "<tiles>".repeat(50_000), "</tiles>".repeat(50_000));
-    assert!(matches!(read(deep).unwrap_err().fault(), XmlFault::UnexpectedElement { .. }));
+    assert!(matches!(read(deep).unwrap_err().kind(), XmlErrorKind::UnexpectedElement { .. }));
 
     let spaces: String = (0..300).map(|number| format!("<tiles xmlns:n{number}='urn:tiles'>")).collect();
-    assert!(matches!(read(spaces).unwrap_err().fault(), XmlFault::TooManyNamespaces));
+    assert!(matches!(read(spaces).unwrap_err().kind(), XmlErrorKind::TooManyNamespaces));
     assert!(matches!(
-        read(format!("<!DOCTYPE set [<!ENTITY a 'b'>]>{GARDEN}")).unwrap_err().fault(),
-        XmlFault::Doctype
+        read(format!("<!DOCTYPE set [<!ENTITY a 'b'>]>{GARDEN}")).unwrap_err().kind(),
+        XmlErrorKind::Doctype
     ));
 
     let attributes: String = (0..65).map(|number| format!("a{number} = '>' ")).collect();

@@ -5,7 +5,7 @@
 #[cfg(not(loom))]
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use cuetree::pipeline::Pool;
+use cuetree::pipeline::{NodeCx, Pool};
 use cuetree::prelude::*;
 #[cfg(loom)]
 use loom::sync::atomic::{AtomicBool, Ordering};

@@ -1,5 +1,6 @@
 #![cfg(loom)]
 
+use cuetree::pipeline::run_pipeline;
 use cuetree::prelude::*;
 use loom::thread;
 use loom_game::{Chest, Looted, looting};

@@ -1,5 +1,6 @@
 //! A game with every kind of step that can be saved, and saves of it.
 
+use cuetree::Reader;
 use cuetree::prelude::*;
 use cuetree::save::{self, Catalog, Recipe, Save};
 use fastrand::Rng;

@@ -113,7 +113,7 @@ impl Runtime {
                 resources.push(name.clone());
                 let codec =
                     tip.resource.is_none().then(|| codecs.of_value((handle, ""))).transpose().map_err(|_| {
-                        Trouble::Refused(format!("it waits for `{name}`; register its type with `Catalog::resources`"))
+                        Trouble::Refused(format!("it waits for `{name}`; register its type with `Catalog::resource`"))
                     })?;
                 Wait::Resource(codec.map(|codec| Value(codec.name.clone(), name.to_string())))
             }

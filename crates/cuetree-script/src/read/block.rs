@@ -108,7 +108,7 @@ impl<'de, A: SeqAccess<'de>> List<'_, '_, A> {
             Keyword::Guard => Head::Guard(self.test()?),
             Keyword::Timeout => Head::Timeout(self.time()?),
             Keyword::OmitOnSkip => Head::OmitOnSkip,
-            Keyword::StopSkip => Head::StopSkip,
+            Keyword::StopsSkip => Head::StopsSkip,
             Keyword::Exclusive => Head::Exclusive(self.text()?),
             Keyword::TakeOver => Head::TakeOver(self.text()?),
             Keyword::Speed => Head::Speed(self.speed()?),

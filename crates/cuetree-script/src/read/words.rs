@@ -48,7 +48,7 @@ keywords! {
     Guard "condition, steps...",
     Timeout "seconds, steps...",
     OmitOnSkip "steps...",
-    StopSkip "steps...",
+    StopsSkip "steps...",
     Exclusive "\"thing\", steps...",
     TakeOver "\"thing\", steps...",
     Speed "factor, steps...",

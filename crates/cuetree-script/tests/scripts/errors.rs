@@ -137,7 +137,7 @@ fn a_block_that_is_closed_before_its_steps_is_refused() {
     ] {
         refuses("test.ron", &[(&format!("[§{block}, Count]"), Syntax, "needs steps inside its brackets")]);
     }
-    parse("[If(Yes, Else(Count)), OmitOnSkip(OnSkip(Count)), Repeat(2, Seq()), StopSkip(), Forever()]");
+    parse("[If(Yes, Else(Count)), OmitOnSkip(OnSkip(Count)), Repeat(2, Seq()), StopsSkip(), Forever()]");
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn everything() -> Script {
         Repeat(2, Hum(time: 0.4), Finally(Log("repeated"))),
         Retry(2, 0.5, Hum(time: 0.3), Fail("no"), OnFail(Hum(time: 0.6, tune: "fallback"))),
         Timeout(0.7, Guard(Yes, Wait(9)), OnFail(Step("late", Hum(time: 0.5)))),
-        OmitOnSkip(StopSkip(Speed(0.5, Hum(time: 0.3))), OnSkip(Say("skipped"))),
+        OmitOnSkip(StopsSkip(Speed(0.5, Hum(time: 0.3))), OnSkip(Say("skipped"))),
         Para(Exclusive("x", Wait(9)), Exclusive("x", Hum(time: 0.5)), Seq(Wait(0.5), TakeOver("x", Wait(0.5)))),
         Seq(Wait(9), Meanwhile(Forever(Hum(time: 0.4))), Interrupt(Wait(1), Hum(time: 0.5, tune: "ambush"))),
         Finally(Log("end")),

@@ -96,7 +96,7 @@ fn a_skip_obeys_the_marks() {
             Slide(7, 2),
             OmitOnSkip(Say("sound")),
             Seq(WaitSignal("arrived"), OnSkip(Say("teleport"))),
-            StopSkip(Wait(1), Say("choice")),
+            StopsSkip(Wait(1), Say("choice")),
             Finally(Log("unlock")),
         ]"#,
     );

@@ -9,7 +9,7 @@ use crate::limits::{MAX_XML_ATTRIBUTES, MAX_XML_BYTES, MAX_XML_NAMESPACES};
 #[derive(Debug)]
 pub struct XmlError {
     pub(super) line: Option<u32>,
-    pub(super) fault: XmlFault,
+    pub(super) kind: XmlErrorKind,
 }
 
 impl XmlError {
@@ -19,22 +19,22 @@ impl XmlError {
     }
 
     /// What is wrong.
-    pub fn fault(&self) -> &XmlFault {
-        &self.fault
+    pub fn kind(&self) -> &XmlErrorKind {
+        &self.kind
     }
 }
 
-impl From<XmlFault> for XmlError {
-    fn from(fault: XmlFault) -> Self {
-        Self { line: None, fault }
+impl From<XmlErrorKind> for XmlError {
+    fn from(kind: XmlErrorKind) -> Self {
+        Self { line: None, kind }
     }
 }
 
 impl fmt::Display for XmlError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.line {
-            Some(line) => write!(f, "line {line}: {}", self.fault),
-            None => self.fault.fmt(f),
+            Some(line) => write!(f, "line {line}: {}", self.kind),
+            None => self.kind.fmt(f),
         }
     }
 }
@@ -45,7 +45,7 @@ impl std::error::Error for XmlError {}
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say what the fields are")]
-pub enum XmlFault {
+pub enum XmlErrorKind {
     /// Reading failed.
     #[error("the tile set cannot be read: {0}")]
     Io(std::io::Error),

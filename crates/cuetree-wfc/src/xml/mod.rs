@@ -6,7 +6,7 @@ mod text;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 
-pub use error::{XmlError, XmlFault};
+pub use error::{XmlError, XmlErrorKind};
 use roxmltree::Node;
 
 use crate::{Square, Symmetry, Tile, TileError, TileId, TileSet};
@@ -44,7 +44,7 @@ impl TileSet<Square> {
     ///
     /// # Errors
     ///
-    /// Any [`XmlFault`], with its line. Tiles and neighbours are checked even if the subset leaves them out.
+    /// Any [`XmlErrorKind`], with its line. Tiles and neighbours are checked even if the subset leaves them out.
     pub fn from_xml(source: impl Read, subset: Option<&str>) -> Result<Self, XmlError> {
         let text = text::read(source)?;
         let document = text::parse(&text)?;
@@ -55,7 +55,7 @@ impl TileSet<Square> {
         for node in entries(root, "tiles") {
             let name = attribute(node, "name")?;
             if declared.insert(name, read_tile(node, name)?).is_some() {
-                return Err(at(node, XmlFault::Tile(TileError::DuplicateName { tile: name.to_owned() })));
+                return Err(at(node, XmlErrorKind::Tile(TileError::DuplicateName { tile: name.to_owned() })));
             }
         }
         let kept = subset.map(|name| read_subset(root, name, &declared)).transpose()?;
@@ -67,20 +67,20 @@ impl TileSet<Square> {
             let name = attribute(node, "name").ok()?;
             kept.as_ref().is_none_or(|kept| kept.contains(name)).then(|| declared[name].clone())
         });
-        let mut set = Self::new(tiles).map_err(|error| at(last, XmlFault::Tile(error)))?;
+        let mut set = Self::new(tiles).map_err(|error| at(last, XmlErrorKind::Tile(error)))?;
 
         for node in entries(root, "neighbors") {
             let [left, right] = ["left", "right"].map(|end| read_reference(node, end, &set, &declared));
             if let (Some(left), Some(right)) = (left?, right?) {
-                set.allow_symmetric(left, Square::East, right).map_err(|error| at(node, XmlFault::Tile(error)))?;
+                set.allow_symmetric(left, Square::East, right).map_err(|error| at(node, XmlErrorKind::Tile(error)))?;
             }
         }
         Ok(set)
     }
 }
 
-fn at(node: Node<'_, '_>, fault: XmlFault) -> XmlError {
-    text::fault_at(node.document().input_text(), node.range().start, fault)
+fn at(node: Node<'_, '_>, kind: XmlErrorKind) -> XmlError {
+    text::error_at(node.document().input_text(), node.range().start, kind)
 }
 
 /// Refuses unknown elements, since a misspelt `<neighbour>` would otherwise drop a rule in silence.
@@ -94,7 +94,7 @@ fn check_structure(parent: Node<'_, '_>) -> Result<(), XmlError> {
                 [] => format!("nothing inside <{}>", parent.tag_name().name()),
                 _ => format!("<{}>", known.join("> or <")),
             };
-            Err(at(child, XmlFault::UnexpectedElement { found: name.to_owned(), expected }))
+            Err(at(child, XmlErrorKind::UnexpectedElement { found: name.to_owned(), expected }))
         }
     })
 }
@@ -105,7 +105,7 @@ fn check_text(node: Node<'_, '_>) -> Result<(), XmlError> {
     let mut offset = node.range().start;
     for line in source[node.range()].split_inclusive('\n') {
         if text::count_attributes(line) > 0 {
-            return Err(text::fault_at(source, offset, XmlFault::StrayText { found: line.trim().to_owned() }));
+            return Err(text::error_at(source, offset, XmlErrorKind::StrayText { found: line.trim().to_owned() }));
         }
         offset += line.len();
     }
@@ -121,13 +121,13 @@ fn entries<'a, 'i>(root: Node<'a, 'i>, section: &'static str) -> impl Iterator<I
 fn attribute<'a>(node: Node<'a, '_>, attribute: &'static str) -> Result<&'a str, XmlError> {
     node.attribute(attribute).map(str::trim).ok_or_else(|| {
         let given: String = node.attributes().map(|given| format!(" {}=\"{}\"", given.name(), given.value())).collect();
-        at(node, XmlFault::MissingAttribute { element: format!("<{}{given}>", node.tag_name().name()), attribute })
+        at(node, XmlErrorKind::MissingAttribute { element: format!("<{}{given}>", node.tag_name().name()), attribute })
     })
 }
 
 fn read_tile(node: Node<'_, '_>, name: &str) -> Result<Tile, XmlError> {
     if name.is_empty() || name.contains(|letter: char| letter == ',' || letter.is_whitespace()) {
-        return Err(at(node, XmlFault::BadName { tile: name.to_owned() }));
+        return Err(at(node, XmlErrorKind::BadName { tile: name.to_owned() }));
     }
     let mut tile = Tile::new(name);
     // An attribute in a namespace belongs to some other tool.
@@ -137,16 +137,16 @@ fn read_tile(node: Node<'_, '_>, name: &str) -> Result<Tile, XmlError> {
             "name" => Ok(tile),
             "symmetry" => symmetry(value)
                 .map(|symmetry| tile.symmetry(symmetry))
-                .ok_or_else(|| XmlFault::BadSymmetry { tile: tile_name, found: value.to_owned() }),
+                .ok_or_else(|| XmlErrorKind::BadSymmetry { tile: tile_name, found: value.to_owned() }),
             "weight" => value
                 .parse()
                 .map(|weight| tile.weight(weight))
-                .map_err(|_| XmlFault::BadWeight { tile: tile_name, found: value.to_owned() }),
-            other => Err(XmlFault::UnknownAttribute { tile: tile_name, found: other.to_owned() }),
+                .map_err(|_| XmlErrorKind::BadWeight { tile: tile_name, found: value.to_owned() }),
+            other => Err(XmlErrorKind::UnknownAttribute { tile: tile_name, found: other.to_owned() }),
         }
-        .map_err(|fault| at(node, fault))?;
+        .map_err(|kind| at(node, kind))?;
     }
-    tile.check::<Square>().map_err(|error| at(node, XmlFault::Tile(error)))?;
+    tile.check::<Square>().map_err(|error| at(node, XmlErrorKind::Tile(error)))?;
     Ok(tile)
 }
 
@@ -163,7 +163,11 @@ fn symmetry(letter: &str) -> Option<Symmetry> {
 }
 
 fn check_declared(node: Node<'_, '_>, name: &str, declared: &BTreeMap<&str, Tile>) -> Result<(), XmlError> {
-    if declared.contains_key(name) { Ok(()) } else { Err(at(node, XmlFault::UnknownTile { tile: name.to_owned() })) }
+    if declared.contains_key(name) {
+        Ok(())
+    } else {
+        Err(at(node, XmlErrorKind::UnknownTile { tile: name.to_owned() }))
+    }
 }
 
 fn read_subset<'a>(
@@ -183,9 +187,9 @@ fn read_subset<'a>(
             check_declared(node, name, declared).map(|()| name)
         });
         let members: BTreeSet<_> = members.collect::<Result<_, _>>()?;
-        return if members.is_empty() { Err(at(subset, XmlFault::Tile(TileError::Empty))) } else { Ok(members) };
+        return if members.is_empty() { Err(at(subset, XmlErrorKind::Tile(TileError::Empty))) } else { Ok(members) };
     }
-    Err(XmlFault::UnknownSubset { name: name.to_owned(), known }.into())
+    Err(XmlErrorKind::UnknownSubset { name: name.to_owned(), known }.into())
 }
 
 /// The variant at one end of a `<neighbor>`, or `None` if the subset leaves its tile out.
@@ -198,7 +202,7 @@ fn read_reference(
     let text = attribute(node, end)?;
     let (name, number) = text.split_once(char::is_whitespace).unwrap_or((text, "0"));
     let Ok(operation @ 0..8) = number.trim_start().parse::<u8>() else {
-        return Err(at(node, XmlFault::BadReference { found: text.to_owned() }));
+        return Err(at(node, XmlErrorKind::BadReference { found: text.to_owned() }));
     };
     check_declared(node, name, declared)?;
     // The number is not a variant's index: it says to turn so many times, and from 4 up to mirror as well.
