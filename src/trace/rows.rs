@@ -3,14 +3,14 @@
 //! An owner's own lane is its first row. Its other lanes come and go, and each takes the first row that is free.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, BinaryHeap};
+use std::collections::BinaryHeap;
 
 use super::Span;
-use crate::store::Map;
+use crate::store::{IndexSet, Map, WideSet};
 
 /// The row of each of one owner's spans, which are in the order that they started.
 pub(super) fn assign<'a>(spans: impl Iterator<Item = &'a Span>) -> Vec<usize> {
-    let (mut free, mut taken, mut rows) = (BTreeSet::new(), BinaryHeap::new(), 0);
+    let (mut free, mut taken, mut rows) = (<WideSet>::default(), BinaryHeap::new(), 0);
     // By strand: its row, and the ends of the spans that are open there, outermost first.
     let mut strands = Map::<u32, (usize, Vec<u64>)>::default();
     let row_of = |span: &Span| {
@@ -22,10 +22,11 @@ pub(super) fn assign<'a>(spans: impl Iterator<Item = &'a Span>) -> Vec<usize> {
                 free.insert(row);
             }
             // What follows a wait is best seen straight after it.
-            *row = free.take(row).or_else(|| free.pop_first()).unwrap_or_else(|| {
-                rows += 1;
-                rows
-            });
+            if !free.contains(*row) {
+                *row = free.first_from(0).unwrap_or(rows + 1);
+            }
+            free.remove(*row);
+            rows = rows.max(*row);
             taken.push(Reverse((span.end, *row)));
             open.clear();
         }
