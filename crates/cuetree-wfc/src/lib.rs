@@ -60,5 +60,5 @@ pub use xml::{XmlError, XmlErrorKind};
 
 /// Runs the guide's examples as tests.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/wfc.md")]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 struct Guide;
