@@ -168,6 +168,12 @@ impl<W> Cx<'_, W> {
         self.scope.span.0..self.scope.span.1
     }
 
+    /// A number that is the same throughout one tick, and differs from the tick before, even if no time has passed.
+    #[inline]
+    pub fn tick(&self) -> u64 {
+        self.rt.line.frame
+    }
+
     /// Whether this call is part of a skip.
     #[inline]
     pub fn is_skipping(&self) -> bool {
@@ -298,13 +304,20 @@ impl<W> Cx<'_, W> {
 
     /// Waits for the next message of type `E` that passes `filter`.
     pub fn suspend_on_event_if<E: Clone + 'static>(&mut self, filter: impl Fn(&E) -> bool + Clone + 'static) -> Step {
-        Step::on(self.rt.filtered_cause(filter))
+        Step::on(self.rt.filtered_cause(filter, None))
     }
 
     /// The message that this act waited for, in the call that it brings about.
     #[inline]
     pub fn event<E: 'static>(&self) -> Option<&E> {
         self.rt.heard(self.strand)
+    }
+
+    /// How many messages, of all types, have been posted and are still to be delivered.
+    #[inline]
+    pub fn backlog(&self) -> u64 {
+        let serials = self.rt.bus.undelivered();
+        serials.end - serials.start
     }
 
     /// A cursor over the messages of type `E`.

@@ -110,6 +110,11 @@ impl<W: 'static> Remote<W> {
         self.requests.post(event);
     }
 
+    /// As [`Scheduler::is_paused`](crate::Scheduler::is_paused), by the requests that have been served.
+    pub fn is_paused(&self, target: impl Into<Target>) -> bool {
+        self.requests.is_paused(target.into())
+    }
+
     pub(crate) fn requests(&self) -> &Requests {
         &self.requests
     }

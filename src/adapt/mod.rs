@@ -173,6 +173,18 @@ pub trait ActExt<W: 'static>: Act<W> {
     /// ```
     #[inline]
     fn on_part<Whole: 'static>(self, part: impl Fn(&mut Whole) -> &mut W + Clone + 'static) -> impl Act<Whole> {
+        self.try_on_part(move |whole| Some(part(whole)))
+    }
+
+    /// As [`on_part`](Self::on_part), for a part that may be gone.
+    ///
+    /// If it is when the act is called or cancelled, the act's cleanups cannot run. The whole task then fails, with
+    /// an error that names the part's type and that no act can handle. The cleanups around the act do run.
+    #[inline]
+    fn try_on_part<Whole: 'static>(
+        self,
+        part: impl Fn(&mut Whole) -> Option<&mut W> + Clone + 'static,
+    ) -> impl Act<Whole> {
         part::OnPart::new(self, part)
     }
 

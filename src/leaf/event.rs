@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use super::opaque_debug;
 use crate::act::{Act, Cx, Persist, Persisted, Step};
 use crate::compose::{Source, then};
+use crate::runtime::Key;
 
 /// Is done when the next message of type `E` is delivered.
 ///
@@ -24,13 +25,13 @@ use crate::compose::{Source, then};
 /// ```
 #[inline]
 pub fn wait_event<E: Clone + 'static>() -> WaitEvent<E> {
-    WaitEvent { filter: None, message: PhantomData }
+    WaitEvent { filter: None, key: None }
 }
 
 /// As [`wait_event`], for the next message that passes `filter`. The others do not wake the task.
 #[inline]
 pub fn wait_event_if<E: Clone + 'static, F: Fn(&E) -> bool + Clone + 'static>(filter: F) -> WaitEvent<E, F> {
-    WaitEvent { filter: Some(filter), message: PhantomData }
+    WaitEvent { filter: Some(filter), key: None }
 }
 
 /// The act that [`wait_event`] and [`wait_event_if`] give.
@@ -38,11 +39,41 @@ pub fn wait_event_if<E: Clone + 'static, F: Fn(&E) -> bool + Clone + 'static>(fi
 #[must_use = "an act does nothing until it is spawned"]
 pub struct WaitEvent<E, F = fn(&E) -> bool> {
     filter: Option<F>,
-    message: PhantomData<fn(&E)>,
+    key: Option<Key<E>>,
 }
 opaque_debug!(WaitEvent<E, F>);
 
 impl<E: Clone + 'static, F: Fn(&E) -> bool + Clone + 'static> WaitEvent<E, F> {
+    /// Waits only for a message for which `key_of` gives `key`, such as an entity's number.
+    ///
+    /// A filter is shown every message of its type, so a crowd of filters and a burst of messages cost their
+    /// product. A wait with a key costs nothing for the messages with other keys.
+    ///
+    /// ```
+    /// use cuetree::prelude::*;
+    ///
+    /// #[derive(Clone)]
+    /// struct Opened { door: u64 }
+    ///
+    /// let mut scheduler = Scheduler::new();
+    /// for door in 0..3 {
+    ///     scheduler.spawn(wait_event::<Opened>().keyed(|opened| opened.door, door));
+    /// }
+    /// scheduler.post(Opened { door: 1 });
+    /// scheduler.tick(&mut (), Duration::ZERO)?;
+    /// assert_eq!(scheduler.len(), 2);
+    /// # Ok::<(), TickError>(())
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If the wait has a key already.
+    #[inline]
+    pub fn keyed(self, key_of: fn(&E) -> u64, key: u64) -> Self {
+        assert!(self.key.is_none(), "a wait has one key; test the rest in its filter");
+        Self { key: Some((key_of, key)), ..self }
+    }
+
     /// Goes on, at the same instant, with an act built from the message.
     pub fn then<W, A: Act<W>>(self, build: impl FnOnce(&E) -> A + Clone + 'static) -> impl Act<W> {
         then(Keep(self, None), build)
@@ -54,7 +85,8 @@ impl<W, E: Clone + 'static, F: Fn(&E) -> bool + Clone + 'static> Act<W> for Wait
     fn run(&mut self, _: &mut W, cx: &mut Cx<'_, W>) -> Step {
         match &self.filter {
             _ if cx.event::<E>().is_some() => Step::Done,
-            Some(filter) => cx.suspend_on_event_if(filter.clone()),
+            Some(filter) => Step::on(cx.rt.filtered_cause(filter.clone(), self.key)),
+            None if self.key.is_some() => Step::on(cx.rt.filtered_cause(|_| true, self.key)),
             None => cx.suspend_on_event::<E>(),
         }
     }
@@ -62,7 +94,8 @@ impl<W, E: Clone + 'static, F: Fn(&E) -> bool + Clone + 'static> Act<W> for Wait
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("wait_event")?;
         match &self.filter {
-            Some(filter) => place.waits_for_event_if(filter.clone()),
+            Some(filter) => place.waits_for_keyed_event(filter.clone(), self.key),
+            None if self.key.is_some() => place.waits_for_keyed_event(|_| true, self.key),
             None => place.waits_for_event::<E>(),
         }
     }

@@ -127,6 +127,19 @@ impl Runtime {
         }
     }
 
+    /// Leaves every line for the acts on `strand` and below it, which cannot do so themselves.
+    #[cold]
+    pub(crate) fn unclaim_below(&mut self, strand: StrandId) {
+        let mut below = Vec::new();
+        self.strands.collect(strand, &mut below);
+        let below: Map<_, _> = below.into_iter().map(|id| (id, ())).collect();
+        let all = self.claims.lines.iter().flat_map(|(thing, line)| line.iter().map(move |claim| (claim, thing)));
+        let own = all.filter(|(claim, _)| below.contains_key(&claim.strand));
+        let mut own: Vec<_> = own.map(|(claim, thing)| (claim.ticket, thing.clone())).collect();
+        own.sort_unstable();
+        own.into_iter().rev().for_each(|(ticket, thing)| self.unclaim(&thing, ticket));
+    }
+
     fn grant(&mut self, claim: Claim) {
         self.skips.note_hold_up();
         let strand = &mut self.strands[claim.strand];

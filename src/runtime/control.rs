@@ -154,6 +154,9 @@ impl Runtime {
             }
         }
         let has_effect = (setting.is_paused(), setting.speed) != before;
+        if has_effect && matches!(target, Target::Group(_)) {
+            self.requests.show_pause(target, setting.is_paused());
+        }
         if *setting == Setting::default() {
             self.controls.settings.remove(&target);
         }
@@ -163,6 +166,15 @@ impl Runtime {
                 self.trace_change(position, change);
             }
         }
+    }
+
+    /// Shows remotes the pauses, after those have been replaced as a whole.
+    pub(super) fn show_pauses(&self) {
+        let Controls { settings, paused_since, .. } = &self.controls;
+        let by_themselves = settings.iter().filter(|(_, setting)| setting.is_paused()).map(|(&target, _)| target);
+        let mut paused = self.requests.paused.borrow_mut();
+        paused.clear();
+        paused.extend(by_themselves.chain(paused_since.keys().map(|&id| id.into())).map(|target| (target, ())));
     }
 
     /// Ends the timed pauses that are over at `now`. Says whether there were any.
@@ -181,7 +193,9 @@ impl Runtime {
         let undelivered = self.bus.undelivered();
         if self.controls.pausers_of(id).next().is_some() {
             self.controls.paused_since.entry(id).or_insert(undelivered.end);
+            self.requests.show_pause(id.into(), true);
         } else if let Some(since) = self.controls.paused_since.remove(&id) {
+            self.requests.show_pause(id.into(), false);
             self.deafen(position, since..undelivered.end, true);
         }
 

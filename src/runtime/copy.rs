@@ -59,6 +59,7 @@ impl Runtime {
         self.sites.clone_from(sites);
         self.wait_starts.clone_from(wait_starts);
         self.requests.copy_from(requests);
+        self.show_pauses();
     }
 
     /// A strand that waits for a resource or a waker, and the resource's name. A copy could not wait with it.

@@ -125,6 +125,9 @@ impl Runtime {
         if flags.has(Flags::NOTED) {
             self.line.behind.remove(position);
             self.clocks.forget(id);
+            if flags.has(Flags::FROZEN | Flags::SKIPPED) {
+                self.requests.show_pause(id.into(), false);
+            }
             self.controls.forget(id);
             self.listeners.forget(id);
             self.kin.forget(id);

@@ -59,21 +59,23 @@ impl Runtime {
         self.end_wait(id);
         self.skips.note_listener();
         self.note_wait_start(id);
+        let mut keyed = None;
         if filter != FilterId::NONE {
             self.mark_used(Cause::Message { channel, filter, manner });
+            keyed = self.keyed_list(filter);
         }
         while self.listeners.lists.len() <= channel as usize {
             self.listeners.lists.push(self.strands.new_list());
         }
         let strand = &mut self.strands[id];
         (strand.state, strand.subject, strand.key, strand.manner) = (State::Listening, channel, filter.0, manner);
-        self.strands.link(self.listeners.lists[channel as usize], id);
+        self.strands.link(keyed.unwrap_or(self.listeners.lists[channel as usize]), id);
     }
 
     pub(super) fn stop_listening(&mut self, id: StrandId) {
         let filter = FilterId(self.strands[id].key);
         if filter != FilterId::NONE {
-            self.discard(|runtime| runtime.filters.remove(filter));
+            self.drop_filter(filter);
         }
         if !self.listeners.kept.is_empty() {
             self.listeners.kept.remove(&id).into_iter().flatten().for_each(|turn| self.let_go(turn));

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use super::{Change, Place, Site};
 use crate::bus::{Bus, Origin, is_oversized};
 use crate::id::{Group, Name, Target, TaskId};
-use crate::store::{TypeMap, counterpart};
+use crate::store::{Map, TypeMap, counterpart};
 
 #[derive(Clone)]
 pub(crate) enum Command {
@@ -117,6 +117,8 @@ pub(crate) struct Requests {
     /// The scheduler has been dropped.
     closed: Cell<bool>,
     queues: RefCell<Queues>,
+    /// What is paused, for remotes, which cannot see the runtime.
+    pub(super) paused: RefCell<Map<Target, ()>>,
 }
 
 impl Requests {
@@ -170,6 +172,15 @@ impl Requests {
             queues.spawns.push_back((id, store, Terms { follows_commands, ..terms }));
         });
         id
+    }
+
+    pub(crate) fn is_paused(&self, target: Target) -> bool {
+        self.paused.borrow().contains_key(&target)
+    }
+
+    pub(super) fn show_pause(&self, target: Target, is_paused: bool) {
+        let mut paused = self.paused.borrow_mut();
+        _ = if is_paused { paused.insert(target, ()) } else { paused.remove(&target) };
     }
 
     pub(crate) fn spawns(&self) -> usize {

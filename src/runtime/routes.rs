@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 
 use smallvec::SmallVec;
 
+use super::keys::Keys;
 use super::{Pass, Runtime};
 use crate::bus::{FilterId, Origin, Turn};
 use crate::id::TaskId;
@@ -31,14 +32,17 @@ pub(super) struct Routes {
     numbers: Map<Channels, u32>,
     /// For each channel, the lists of its audiences.
     by_channel: Vec<SmallVec<[ListId; 4]>>,
+    pub(super) keys: Keys,
 }
-clone_in_place!([] Routes { addresses, audiences, numbers, by_channel });
+clone_in_place!([] Routes { addresses, audiences, numbers, by_channel, keys });
 
 impl Routes {
     /// Whether the messages of `channel` must go through `offer_routed`, one at a time.
     #[inline]
     pub(super) fn concern(&self, channel: u32) -> bool {
-        !self.addresses.is_empty() || self.by_channel.get(channel as usize).is_some_and(|lists| !lists.is_empty())
+        !self.addresses.is_empty()
+            || self.by_channel.get(channel as usize).is_some_and(|lists| !lists.is_empty())
+            || self.keys.concern(channel)
     }
 }
 
@@ -133,7 +137,7 @@ impl Runtime {
         self.line.turn.map(|turn| self.bus.untyped(turn))
     }
 
-    /// Offers a message to its task, and says `true`; or, if it has no address, to the audiences.
+    /// Offers a message to its task, and says `true`; or, if it has no address, to the audiences and its key's waits.
     #[inline(never)]
     pub(super) fn offer_routed(&mut self, turn: Turn) -> bool {
         if let Some(task) = self.address_of(turn) {
@@ -142,6 +146,7 @@ impl Runtime {
             }
             return true;
         }
+        self.offer_by_key(turn);
         let mut audience = 0;
         while let Some(&list) = self.routes.by_channel.get(turn.channel as usize).and_then(|lists| lists.get(audience))
         {

@@ -1,6 +1,6 @@
 //! Starting and stopping the wait of one strand.
 
-use super::{ClockId, Flags, LaneId, Runtime};
+use super::{ClockId, Flags, Key, LaneId, Runtime};
 use crate::bus::FilterId;
 use crate::error::{Error, Outcome};
 use crate::id::TaskId;
@@ -85,8 +85,15 @@ impl Runtime {
     pub(crate) fn filtered_cause<E: Clone + 'static>(
         &mut self,
         filter: impl Fn(&E) -> bool + Clone + 'static,
+        key: Option<Key<E>>,
     ) -> Cause {
-        let (channel, filter) = (self.bus.channel_of::<E>(), self.filters.insert(filter));
+        let channel = self.bus.channel_of::<E>();
+        let filter = match key {
+            None => self.filters.insert(filter),
+            // An addressed message does not come by its key's list.
+            Some((key_of, wanted)) => self.filters.insert(move |event: &E| key_of(event) == wanted && filter(event)),
+        };
+        key.inspect(|&key| self.routes.keys.insert(channel, filter, key));
         let cause = Cause::Message { channel, filter, manner: Manner::Plain };
         self.waits.unused.push(cause);
         cause
@@ -104,7 +111,7 @@ impl Runtime {
         while let Some(cause) = self.waits.unused.pop() {
             match cause {
                 Cause::Resource(watch) => self.watches.release(&mut self.strands, watch),
-                Cause::Message { filter, .. } => self.discard(|runtime| runtime.filters.remove(filter)),
+                Cause::Message { filter, .. } => self.drop_filter(filter),
                 _ => {}
             }
         }

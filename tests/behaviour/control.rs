@@ -194,3 +194,39 @@ fn every_piece_nests_in_and_around_every_other() {
         }
     }
 }
+
+#[test]
+fn a_part_that_is_gone_fails_its_task_and_frees_what_it_held() {
+    let on_bar = |act: BoxAct<f32>| act.try_on_part(|world: &mut World| world.bar.first_mut());
+    let holder = || on_bar(para((wait(ms(5)).exclusive("camera"), wait(ms(9)))).boxed()).named("pan").boxed();
+    for act in [holder(), race((holder(), wait(ms(3)))).boxed()] {
+        let act = seq((act.or_else(|_| nothing()), call(|world: &mut World| world.flag = true)));
+        let (mut stage, _) = Stage::with(act.finally(|world, how| world.log.push(format!("{how:?}"))));
+        stage.spawn(call(|world: &mut World| world.log.push("next".into())).exclusive("camera"));
+        stage.world.bar.push(0.0);
+        stage.tick(1);
+        stage.world.bar.clear();
+        assert_eq!(stage.failure(20).to_string(), "pan: `f32` is gone, and an act on it had not ended");
+        assert_eq!(stage.log(), "Failed next");
+        assert!(stage.scheduler.is_empty() && !stage.world.flag);
+    }
+}
+
+#[test]
+fn a_remote_sees_what_is_paused() {
+    const CAST: Group = Group::named("cast");
+    let mut stage = Stage::new();
+    let task = stage.scheduler.spawn_in(CAST, wait(ms(50)));
+    let seen = |stage: &Stage| (stage.world.remote.is_paused(task), stage.world.remote.is_paused(CAST));
+    stage.scheduler.pause_for(CAST, ms(5));
+    let snapshot = stage.scheduler.snapshot().unwrap();
+    assert_eq!(seen(&stage), (true, true));
+    stage.tick(9);
+    assert_eq!(seen(&stage), (false, false));
+    stage.scheduler.pause(task);
+    assert_eq!(seen(&stage), (true, false));
+    stage.scheduler.restore(&snapshot);
+    assert_eq!(seen(&stage), (true, true));
+    stage.cancel(task);
+    assert_eq!(seen(&stage), (false, true));
+}

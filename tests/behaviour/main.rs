@@ -11,6 +11,7 @@ mod ending;
 mod exclusive;
 mod graph;
 mod groups;
+mod keys;
 mod limits;
 mod loading;
 mod messages;

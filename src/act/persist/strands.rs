@@ -56,9 +56,17 @@ impl Persist<'_> {
         &mut self,
         filter: impl Fn(&E) -> bool + Clone + 'static,
     ) -> Persisted {
+        self.waits_for_keyed_event(filter, None)
+    }
+
+    pub(crate) fn waits_for_keyed_event<E: Clone + 'static>(
+        &mut self,
+        filter: impl Fn(&E) -> bool + Clone + 'static,
+        key: Option<crate::runtime::Key<E>>,
+    ) -> Persisted {
         self.waits_for_event::<E>()?;
         if self.is_loading()
-            && let Cause::Message { channel, filter, .. } = self.rt.filtered_cause(filter)
+            && let Cause::Message { channel, filter, .. } = self.rt.filtered_cause(filter, key)
         {
             self.tip.listener = Some(Listener::To(channel, filter));
         }
