@@ -1,7 +1,7 @@
 //! Nodes and edges as the user declares them, by name or by id, in any order.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
@@ -35,27 +35,36 @@ impl NodeRef for NodeId {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Names {
     text: String,
-    ends: Vec<usize>,
+    /// Where each starts, and last where the text ends. Empty if there are none.
+    bounds: Vec<u32>,
 }
 
 impl Names {
     /// `number` must be above all that were set before.
     #[inline]
     fn set(&mut self, number: usize, name: &str) {
-        self.ends.resize(number, self.text.len());
+        if self.bounds.len() <= number {
+            self.bounds.resize(number + 1, self.text.len() as u32);
+        }
         self.text.push_str(name);
-        self.ends.push(self.text.len());
+        self.bounds.push(u32::try_from(self.text.len()).expect("a graph has at most 4 GiB of names"));
     }
 
     #[inline]
     fn span(&self, number: usize) -> std::ops::Range<usize> {
-        let start = || number.checked_sub(1).map_or(0, |previous| self.ends[previous]);
-        self.ends.get(number).map_or(0..0, |&end| start()..end)
+        self.bounds.get(number..number + 2).map_or(0..0, |ends| ends[0] as usize..ends[1] as usize)
     }
 
-    #[inline]
+    #[inline(always)]
     fn is(&self, number: usize, name: &str) -> bool {
-        &self.text.as_bytes()[self.span(number)] == name.as_bytes()
+        let (own, name) = (&self.text.as_bytes()[self.span(number)], name.as_bytes());
+        // Most names are two words that overlap, and `==` would be a call (the graph row).
+        match name.len() {
+            length if length != own.len() => false,
+            8..=16 => ends::<8>(own) == ends(name),
+            4..8 => ends::<4>(own) == ends(name),
+            _ => own == name,
+        }
     }
 
     pub(crate) fn get(&self, number: usize) -> &str {
@@ -71,6 +80,11 @@ impl Names {
     }
 }
 
+#[inline(always)]
+fn ends<const N: usize>(bytes: &[u8]) -> Option<([u8; N], [u8; N])> {
+    Some((*bytes.first_chunk()?, *bytes.last_chunk()?))
+}
+
 /// A named node in the index. Keeping part of the hash lets the table grow without reading names.
 #[derive(Clone, Copy, Debug)]
 struct Named {
@@ -78,9 +92,11 @@ struct Named {
     node: u32,
 }
 
-#[inline]
+#[inline(always)]
 fn short_hash(name: &str) -> u32 {
-    FixedState::default().hash_one(name.as_bytes()) as u32
+    let mut hasher = FixedState::default().build_hasher();
+    hasher.write(name.as_bytes());
+    hasher.finish() as u32
 }
 
 /// The table wants good bits at both ends.
@@ -118,6 +134,7 @@ impl Outline {
     pub(crate) fn add(&mut self, name: &str) -> NodeId {
         if self.index.capacity() == 0 {
             self.index = HashTable::with_capacity(self.after.starts.capacity());
+            self.names.bounds.reserve(self.after.starts.capacity() + 1);
         }
         let id = self.add_unnamed();
         let hash = short_hash(name);
@@ -130,7 +147,7 @@ impl Outline {
         id
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find(&self, name: &str) -> Option<u32> {
         let hash = short_hash(name);
         let same = |other: &Named| other.hash == hash && self.names.is(other.node as usize, name);
@@ -145,13 +162,17 @@ impl Outline {
                 self.highest_id = self.highest_id.max(Some(id));
                 id.0
             }
-            Err(name) => self.find(name).unwrap_or_else(|| {
-                self.forward_names.set(self.forward.len(), name);
-                self.forward.push(self.after.targets.len() as u32);
-                0
-            }),
+            Err(name) => self.find(name).unwrap_or_else(|| self.put_off(name)),
         };
         self.after.targets.push(target);
+    }
+
+    /// Notes that the next edge names a node still to come, and gives a stand-in.
+    #[inline(never)]
+    fn put_off(&mut self, name: &str) -> u32 {
+        self.forward_names.set(self.forward.len(), name);
+        self.forward.push(self.after.targets.len() as u32);
+        0
     }
 
     fn unknown(&self, edge: usize, dependency: String) -> PlanError {
@@ -189,5 +210,20 @@ impl Outline {
     pub(crate) fn plan(&self) -> Result<Plan, PlanError> {
         let (order, bounds) = levels::sort(&self.check()?.1);
         Ok(Plan { names: self.names.clone(), order, bounds })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Names;
+
+    #[test]
+    fn names_of_any_length_differ_by_any_byte() {
+        for length in 1..40 {
+            let (name, mut names) = ("a".repeat(length), Names::default());
+            names.set(1, &name);
+            assert!(names.is(1, &name) && !names.is(1, &name[1..]) && names.is(0, "") && names.is(2, ""));
+            assert!((0..length).all(|at| !names.is(1, &format!("{}b{}", &name[..at], &name[at + 1..]))));
+        }
     }
 }
