@@ -15,6 +15,7 @@ use std::ops::Range;
 use super::plan::{Edge, Reason};
 use super::raw::Claim;
 use crate::plan::Edges;
+use crate::store::Map;
 
 #[derive(Clone, Copy)]
 struct User {
@@ -22,6 +23,8 @@ struct User {
     writes: bool,
     /// Every earlier user of the datum has a path to this one, so what follows it follows them all.
     follows_all: bool,
+    /// This one has a path to every earlier user, so what precedes it precedes them all.
+    precedes_all: bool,
 }
 
 /// The nodes so far that use one datum.
@@ -100,8 +103,10 @@ pub(super) fn order(
     let claims_of = |node: u32| claims[node as usize].as_slice();
     // Every claim of a first shard starts at its type's first datum, so those shards stand for their stages.
     let stage_claims: Vec<_> = of_stage.iter().map(|nodes| claims_of(nodes.start)).collect();
+    let stage_claims = open_claims(stages, &stage_claims, data);
+    let stage_claims: Vec<_> = stage_claims.iter().map(Vec::as_slice).collect();
     let mut after: Vec<_> = (0..stages.nodes()).map(|stage| stages.of(stage).to_vec()).collect();
-    for edge in separate(stages, &stage_claims, data) {
+    for edge in separate(stages, &stage_claims, data, true) {
         after[edge.to.index()].push(edge.from.index() as u32);
     }
     let turns = Edges::from_iter(after).sorted().expect("separating closes no cycle");
@@ -110,9 +115,22 @@ pub(super) fn order(
     let places = places(nodes.iter().map(|&node| node as usize));
     let earlier = |&node: &u32| declared.of(node as usize).iter().map(|&earlier| places[earlier as usize]);
     let claims: Vec<_> = nodes.iter().copied().map(claims_of).collect();
-    let added = separate(&nodes.iter().map(earlier).collect(), &claims, data);
+    let added = separate(&nodes.iter().map(earlier).collect(), &claims, data, true);
     let restore = |edge: Edge| (nodes[edge.from.index()] as usize, nodes[edge.to.index()] as usize);
     added.into_iter().map(|edge| Edge::new(restore(edge), edge.reason)).collect()
+}
+
+/// Leaves out the claims on types whose users the declared edges alone put in order. That is quick to see in
+/// sorted order, while in declaration order a shuffled chain has every node search all the others.
+fn open_claims(stages: &Edges, claims: &[&[Claim]], data: usize) -> Vec<Vec<Claim>> {
+    let turns = stages.sorted().expect("the stages have been checked for cycles");
+    let places = places(turns.iter().map(|stage| stage.index()));
+    let sorted = turns.iter().map(|stage| stages.of(stage.index()).iter().map(|&earlier| places[earlier as usize]));
+    let sorted_claims: Vec<_> = turns.iter().map(|stage| claims[stage.index()]).collect();
+    let type_of = |edge: Edge| if let Reason::Conflict { data, .. } = edge.reason { Some((data, ())) } else { None };
+    let open: Map<_, _> =
+        separate(&sorted.collect(), &sorted_claims, data, false).into_iter().filter_map(type_of).collect();
+    claims.iter().map(|own| own.iter().filter(|claim| open.contains_key(claim.type_name)).cloned().collect()).collect()
 }
 
 /// For each node, its place in `order`.
@@ -123,23 +141,30 @@ pub(super) fn places(order: impl ExactSizeIterator<Item = usize>) -> Vec<u32> {
 }
 
 /// The edges to add to `declared`, which says what each node comes after and has no cycle.
-fn separate(declared: &Edges, claims: &[&[Claim]], data: usize) -> Vec<Edge> {
+///
+/// Unless `builds_on_added`, it only finds the types that need an edge: each gets one, which no path then takes.
+fn separate(declared: &Edges, claims: &[&[Claim]], data: usize, builds_on_added: bool) -> Vec<Edge> {
     let later = declared.reversed();
     let crossed = crossed_backwards(&later);
     let (mut ancestors, mut descendants) = (Search::new(declared), Search::new(&later));
     let mut users = vec![Users::default(); data];
-    let (mut added, mut rivals) = (Vec::new(), Vec::new());
+    let (mut added, mut rivals, mut given_up) = (Vec::new(), Vec::new(), Map::default());
 
     for (node, &claims) in claims.iter().enumerate() {
         descendants.start(node);
         for claim in claims {
             for users in &mut users[claim.data.clone()] {
-                let mut this = User { node, writes: claim.writes, follows_all: claim.writes };
+                let mut this =
+                    User { node, writes: claim.writes, follows_all: claim.writes, precedes_all: claim.writes };
                 for &other in if claim.writes { &users.all } else { &users.writers }.iter().rev() {
                     if crossed[node] && crossed[other.node + 1] && descendants.finds(other.node, 0) {
                         this.follows_all = false;
+                        if other.precedes_all {
+                            break;
+                        }
                         continue;
                     }
+                    this.precedes_all = false;
                     rivals.push((other, claim));
                     if other.follows_all {
                         break;
@@ -154,12 +179,21 @@ fn separate(declared: &Edges, claims: &[&[Claim]], data: usize) -> Vec<Edge> {
         ancestors.start(node);
         rivals.sort_by_key(|(other, _)| Reverse(other.node));
         for (other, claim) in rivals.drain(..) {
+            if given_up.contains_key(claim.type_name) {
+                continue;
+            }
             if !ancestors.finds(other.node, if crossed[other.node] { 0 } else { other.node }) {
-                ancestors.reach(other.node);
-                descendants.edges[other.node].push(node);
                 let reason =
                     Reason::Conflict { data: claim.type_name, from_writes: other.writes, to_writes: claim.writes };
                 added.push(Edge::new((other.node, node), reason));
+                if !builds_on_added {
+                    given_up.insert(claim.type_name, ());
+                    continue;
+                }
+                ancestors.reach(other.node);
+                descendants.edges[other.node].push(node);
+            } else if !other.follows_all {
+                continue;
             }
             // If there was a path, this short cut saves each later node of a chain from walking all of it.
             ancestors.edges[node].push(other.node);

@@ -64,16 +64,16 @@ fn name_dependencies<W>(stages: &mut [Stage<W>]) -> Result<(), BuildError> {
         stage.after.extend(order.after.iter().map(|other| other.name.to_owned()));
         stage.before.extend(order.before.iter().map(|other| other.name.to_owned()));
     }
-    let numbers: Map<_, _> = stages.iter().map(|stage| stage.name.clone()).zip(0..).collect();
-    for stage in 0..stages.len() {
-        for successor in std::mem::take(&mut stages[stage].before) {
-            let wanted_by = stages[stage].name.clone();
-            let Some::<&usize>(&number) = numbers.get(&successor) else {
-                return Err(BuildError::UnknownSuccessor { wanted_by, successor });
-            };
-            stages[number].after.push(wanted_by);
+    // Borrowed, because the holes that copies leave would scatter the nodes' boxes (row 13).
+    let numbers: Map<_, usize> = stages.iter().map(|stage| stage.name.as_str()).zip(0..).collect();
+    let mut turned = Vec::new();
+    for Stage { name, before, .. } in &*stages {
+        for successor in before {
+            let unknown = || BuildError::UnknownSuccessor { wanted_by: name.clone(), successor: successor.clone() };
+            turned.push((*numbers.get(successor.as_str()).ok_or_else(unknown)?, name.clone()));
         }
     }
+    turned.into_iter().for_each(|(number, earlier)| stages[number].after.push(earlier));
     Ok(())
 }
 

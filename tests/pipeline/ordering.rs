@@ -164,3 +164,26 @@ fn a_long_chain_that_reads_one_early_value_is_planned() {
     pipeline.run(&(), DT).unwrap();
     assert_eq!((pipeline.plan().edges().len(), pipeline.get()), (LINKS as usize, Some(&LINKS)));
 }
+
+/// Comparing each node with all the others would take many minutes.
+#[test]
+fn a_long_chain_is_planned_in_any_order_of_declaration() {
+    const LINKS: u32 = 30_000;
+    for is_shuffled in [false, true] {
+        let (mut builder, mut links) = (Pipeline::builder(), Vec::from_iter((0..LINKS).rev()));
+        if is_shuffled {
+            fastrand::Rng::with_seed(1).shuffle(&mut links);
+        }
+        for link in links {
+            let count = move |next: &mut u32| *next += u32::from(*next == link);
+            builder.add(link.to_string(), count).after(link.checked_sub(1).map(|earlier| earlier.to_string()));
+        }
+        if !is_shuffled {
+            builder.add("loose", |next: &u32| assert_eq!(*next, LINKS));
+        }
+        builder.insert(0_u32);
+        let mut pipeline = on(1, builder);
+        pipeline.run(&(), DT).unwrap();
+        assert_eq!(pipeline.get(), Some(&LINKS));
+    }
+}
