@@ -56,6 +56,7 @@ mod measure;
 mod node;
 mod path;
 mod read;
+mod runaway;
 mod script;
 mod seconds;
 mod source;

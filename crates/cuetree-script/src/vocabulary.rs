@@ -1,5 +1,7 @@
 //! What a game offers to its scripts.
 
+use std::hash::BuildHasher;
+
 use cuetree::save::Catalog;
 use cuetree::{Act, BoxError, Name};
 use serde::de::DeserializeOwned;
@@ -52,6 +54,11 @@ impl Signal {
     /// Its name.
     pub fn name(&self) -> &str {
         &self.0
+    }
+
+    /// What waits are listed by.
+    pub(crate) fn key(&self) -> u64 {
+        foldhash::fast::FixedState::default().hash_one(self)
     }
 
     /// Lets a save hold signals that are not delivered yet, or that a pause has kept.
