@@ -1,7 +1,10 @@
 //! Times scripts, sleepers and churn as whole frames of a Bevy `App`, and prints a Markdown table.
 //!
 //! `cargo run --release --ignore-rust-version -- [script] [sleepers] [churn] [TASKS]...`
+//!
+//! `alone [TASKS]...` times larger loads, with no peers.
 
+mod alone;
 mod cuetree;
 mod flurx;
 mod runner;
@@ -42,12 +45,18 @@ fn runners(workload: Workload, tasks: u32) -> Each<Runner> {
 
 fn main() -> Result<(), String> {
     let (mut workloads, mut sizes) = (Vec::new(), Vec::new());
-    for argument in std::env::args().skip(1) {
+    let mut arguments = std::env::args().skip(1).peekable();
+    let is_alone = arguments.next_if_eq("alone").is_some();
+    for argument in arguments {
         match (WORKLOADS.iter().find(|(name, _)| *name == argument), argument.parse()) {
-            (Some(&workload), _) => workloads.push(workload),
+            (Some(&workload), _) if !is_alone => workloads.push(workload),
             (None, Ok(tasks @ 1..)) => sizes.push(tasks),
             _ => return Err(format!("`{argument}` is not script, sleepers, churn or a number of tasks")),
         }
+    }
+    if is_alone {
+        alone::print(if sizes.is_empty() { &alone::SIZES } else { &sizes });
+        return Ok(());
     }
     println!("| Workload | Tasks | {} |\n|---|--:|{}", NAMES.join(" | "), "--:|".repeat(NAMES.len()));
     for &(name, workload) in if workloads.is_empty() { &WORKLOADS[..] } else { &workloads } {

@@ -117,14 +117,14 @@ impl TaskCommands for Commands<'_, '_> {
     }
 
     fn post_input<E: Clone + Send + 'static>(&mut self, event: E) {
-        self.queue(move |world: &mut World| Stage::of(world).map(|stage| forward::post_input(stage, world, event)));
+        self.queue(move |world: &mut World| Stage::of(world).map(|stage| forward::post_input(&stage, world, event)));
     }
 }
 
 fn change(commands: &mut Commands<'_, '_>, target: TaskTarget, apply: impl FnOnce(&Stage, Target) + Send + 'static) {
     commands.queue(move |world: &mut World| {
         let Some(target) = target.resolve_to_change(world) else { return Ok(()) };
-        Stage::of(world).map(|stage| apply(stage, target))
+        Stage::of(world).map(|stage| apply(&stage, target))
     });
 }
 

@@ -9,7 +9,7 @@ use bevy_app::App;
 use bevy_ecs::message::MessageCursor;
 use bevy_ecs::prelude::*;
 use bevy_time::{Time, Virtual};
-use cuetree::{Act, Cx, Persist, Persisted, Progress, Step, Walk, wait_event_if};
+use cuetree::{Act, Cx, Persist, Persisted, Progress, Step, WaitEvent, Walk, wait_event_if};
 
 use crate::stage::{Stage, ask};
 
@@ -84,7 +84,7 @@ pub(crate) fn gather(world: &mut World) -> Result {
     let mut routes = std::mem::take(&mut forwarded.messages);
     let stage = Stage::of(world)?;
     for route in &mut routes {
-        (route.pump)(stage, world, route.is_input);
+        (route.pump)(&stage, world, route.is_input);
     }
     world.resource_mut::<Forwarded>().messages = routes;
     Ok(())
@@ -119,6 +119,8 @@ pub fn wait_observed<E: Event + Clone>() -> WaitForwarded<E> {
     })
 }
 
+type EntityOf<E> = fn(&E) -> u64;
+
 /// Gives the method that the app has yet to call.
 type Check = fn(Option<&Forwarded>) -> Result<(), &'static str>;
 
@@ -128,12 +130,13 @@ type Check = fn(Option<&Forwarded>) -> Result<(), &'static str>;
 pub struct WaitForwarded<E, F = fn(&E) -> bool> {
     check: Check,
     filter: Option<F>,
-    event: PhantomData<fn(&E)>,
+    /// How to read an event's entity, and the one that is waited for.
+    entity: Option<(EntityOf<E>, u64)>,
 }
 
 impl<E: Clone + 'static> WaitForwarded<E> {
     fn new(check: Check) -> Self {
-        Self { check, filter: None, event: PhantomData }
+        Self { check, filter: None, entity: None }
     }
 }
 
@@ -143,41 +146,48 @@ impl<E: Clone + 'static, F: Fn(&E) -> bool + Clone + 'static> WaitForwarded<E, F
         self,
         filter: impl Fn(&E) -> bool + Clone + 'static,
     ) -> WaitForwarded<E, impl Fn(&E) -> bool + Clone + 'static> {
-        let Self { check, filter: earlier, .. } = self;
+        let Self { check, filter: earlier, entity } = self;
         let both = move |event: &E| earlier.as_ref().is_none_or(|earlier| earlier(event)) && filter(event);
-        WaitForwarded { check, filter: Some(both), event: PhantomData }
+        WaitForwarded { check, filter: Some(both), entity }
     }
 
-    /// Waits for the next one whose target is `entity`.
+    /// Waits for the next one whose target is `entity`. Those for other entities cost it nothing.
     pub fn on_entity(self, entity: Entity) -> WaitForwarded<E, impl Fn(&E) -> bool + Clone + 'static>
     where
         E: EntityEvent,
     {
-        self.matching(move |event| event.event_target() == entity)
+        let wait = self.matching(move |event| event.event_target() == entity);
+        WaitForwarded { entity: Some((|event| event.event_target().to_bits(), entity.to_bits())), ..wait }
     }
 
     /// Goes on, at the same instant, with an act built from what arrived.
     pub fn then<A: Act<World>>(self, build: impl FnOnce(&E) -> A + Clone + 'static) -> impl Act<World> {
-        let Self { check, filter, .. } = self;
+        cuetree::seq((Checked::<E>(self.check, PhantomData), self.filtered().then(build)))
+    }
+
+    fn filtered(&self) -> WaitEvent<E, impl Fn(&E) -> bool + Clone + use<E, F>> {
+        let filter = self.filter.clone();
         let wait = wait_event_if(move |event| filter.as_ref().is_none_or(|filter| filter(event)));
-        cuetree::seq((Checked::<E>(check, PhantomData), wait.then(build)))
+        self.entity.into_iter().fold(wait, |wait, (entity_of, entity)| wait.keyed(entity_of, entity))
     }
 }
 
 impl<E: Clone + 'static, F: Fn(&E) -> bool + Clone + 'static> Act<World> for WaitForwarded<E, F> {
     fn run(&mut self, world: &mut World, cx: &mut Cx<'_, World>) -> Step {
+        if cx.event::<E>().is_some() {
+            return Step::Done;
+        }
         match (Checked::<E>(self.check, PhantomData).run(world, cx), &self.filter) {
-            (Step::Done, Some(filter)) => wait_event_if(filter.clone()).run(world, cx),
+            (Step::Done, Some(_)) => self.filtered().run(world, cx),
             (Step::Done, None) => cuetree::wait_event::<E>().run(world, cx),
             (failed, _) => failed,
         }
     }
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
-        place.step("wait_forwarded")?;
-        match self.filter.clone() {
-            Some(filter) => place.waits_for_event_if(filter),
-            None => place.waits_for_event::<E>(),
+        match self.filter {
+            Some(_) => Act::<World>::persist(&mut self.filtered(), place),
+            None => Act::<World>::persist(&mut cuetree::wait_event::<E>(), place),
         }
     }
 }

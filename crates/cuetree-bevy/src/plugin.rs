@@ -62,6 +62,7 @@ impl Plugin for CuetreePlugin {
 fn tick(world: &mut World) -> Result {
     let dt = world.get_resource::<Time>().ok_or("`CuetreePlugin` needs Bevy's `TimePlugin`")?.delta();
     forward::gather(world)?;
+    Stage::of(world)?.read_followed();
     #[cfg(feature = "asset")]
     crate::asset::settle(world);
     // There is no tick within a tick: an act that runs this schedule does not run the tasks again.

@@ -10,6 +10,7 @@ use cuetree::save::Catalog;
 use cuetree::{ActExt, BoxAct, BoxError, Scheduler, TaskId};
 
 use crate::error;
+use crate::handle::TaskHandle;
 use crate::stage::Stage;
 use crate::start::{IntoAct, Start};
 
@@ -43,6 +44,7 @@ pub(crate) struct Reloading(BTreeMap<TaskId, Reloadable>);
 #[derive(Clone)]
 struct Reloadable {
     unstarted: BoxAct<World>,
+    handle: Option<TaskHandle>,
     /// Those that it has reached.
     scripts: Vec<(UntypedAssetId, Rc<dyn Rebuild>)>,
 }
@@ -53,10 +55,11 @@ impl<A: IntoAct<M>, M> Start<'_, A, M> {
     ///
     /// After an edit that is refused, the error is logged and the old script plays on.
     pub fn hot_reload(self) -> Self {
-        self.spawned_by(|act, world, spawn| {
+        self.spawned_by(|act, world, terms| {
             let unstarted = act.into_act().boxed();
-            let started = spawn(world, unstarted.clone())?;
-            let reloadable = Reloadable { unstarted, scripts: Vec::new() };
+            let handle = terms.handle.clone();
+            let started = terms.spawn_boxed(world, unstarted.clone())?;
+            let reloadable = Reloadable { unstarted, handle, scripts: Vec::new() };
             world.non_send_mut::<Reloading>().0.extend(started.map(|task| (task, reloadable)));
             Ok(started)
         })
@@ -86,7 +89,10 @@ pub(crate) fn take_up(world: &mut World, edited: UntypedAssetId) -> Result {
     let mut refusals = Vec::new();
     let catalog = world.remove_non_send::<ReloadCatalog>().unwrap_or_default();
     let replace_all = |scheduler: &mut Scheduler<World>, world: &mut World| {
-        for (id, Reloadable { unstarted, scripts }) in affected {
+        for (id, Reloadable { mut unstarted, handle, scripts }) in affected {
+            if let Some(handle) = handle {
+                unstarted = handle.track(unstarted).boxed();
+            }
             let mut scripts = scripts.iter().filter(|script| script.0 == edited);
             let is_playing = scripts.try_fold(false, |any, script| script.1.rebuild(world).map(|plays| plays || any));
             let replaced = is_playing.and_then(|is_playing| match is_playing && scheduler.is_alive(id) {

@@ -1,7 +1,5 @@
 //! Running an act on one of Bevy's resources.
 
-use std::any::type_name;
-
 use bevy_ecs::component::Mutable;
 use bevy_ecs::prelude::*;
 use cuetree::{Act, ActExt};
@@ -22,13 +20,9 @@ use cuetree::{Act, ActExt};
 /// }
 /// ```
 ///
-/// # Panics
-///
-/// The act does if the resource is missing when it is called or cancelled.
+/// If the resource is missing when the act is called or cancelled, the act's cleanups cannot run, and the whole task
+/// fails with an error that names the resource.
 #[inline]
 pub fn on_resource<R: Resource<Mutability = Mutable>>(act: impl Act<R>) -> impl Act<World> {
-    act.on_part(|world: &mut World| match world.get_resource_mut::<R>() {
-        Some(resource) => resource.into_inner(),
-        None => panic!("`on_resource` needs `{}` until its act has ended: cancel the task first", type_name::<R>()),
-    })
+    act.try_on_part(|world: &mut World| world.get_resource_mut::<R>().map(Mut::into_inner))
 }

@@ -4,12 +4,14 @@
 //! hooks) reaches it through its remote. At any other time it is used directly.
 
 use std::cell::{Ref, RefCell};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use bevy_ecs::prelude::*;
+use bevy_ecs::world::WorldId;
 use cuetree::{Reader, Remote, Scheduler, SkipReport, TickError};
 
 use crate::error;
+use crate::handle::TaskHandle;
 
 /// A Bevy message that says how far a skip came. One that has to wait reports again when it goes on.
 #[derive(Message, Clone, Debug, PartialEq, Eq)]
@@ -24,6 +26,13 @@ struct Parts {
     remote: Remote<World>,
     skips: Reader<SkipReport>,
     errands: RefCell<Vec<Errand>>,
+    /// The tasks whose progress has been asked for from within an act.
+    followed: RefCell<Vec<TaskHandle>>,
+}
+
+thread_local! {
+    /// The stage that was last looked up. Bevy's own look-up clones the thread's handle, for every command (the churn row).
+    static LATEST: RefCell<Option<(WorldId, Weak<Parts>)>> = const { RefCell::new(None) };
 }
 
 /// What an act leaves to be done once the scheduler is free.
@@ -44,12 +53,26 @@ impl Stage {
     pub(crate) fn new() -> Self {
         let mut scheduler = Scheduler::new();
         let (remote, skips) = (scheduler.remote(), scheduler.reader());
-        Self(Rc::new(Parts { scheduler: RefCell::new(scheduler), remote, skips, errands: RefCell::default() }))
+        Self(Rc::new(Parts {
+            scheduler: RefCell::new(scheduler),
+            remote,
+            skips,
+            errands: RefCell::default(),
+            followed: RefCell::default(),
+        }))
     }
 
     #[inline]
-    pub(crate) fn of(world: &World) -> Result<&Self> {
-        world.get_non_send().ok_or_else(|| "tasks need `app.add_plugins(CuetreePlugin::default())`".into())
+    pub(crate) fn of(world: &World) -> Result<Self> {
+        let latest = LATEST.with_borrow(|latest| latest.as_ref().filter(|(id, _)| *id == world.id())?.1.upgrade());
+        latest.map_or_else(|| Self::look_up(world), |parts| Ok(Self(parts)))
+    }
+
+    #[cold]
+    fn look_up(world: &World) -> Result<Self> {
+        let stage: &Self = world.get_non_send().ok_or("tasks need `app.add_plugins(CuetreePlugin::default())`")?;
+        LATEST.set(Some((world.id(), Rc::downgrade(&stage.0))));
+        Ok(stage.clone())
     }
 
     /// The scheduler, or its remote if it is running acts.
@@ -60,6 +83,21 @@ impl Stage {
 
     pub(crate) fn view(&self) -> Option<Ref<'_, Scheduler<World>>> {
         self.0.scheduler.try_borrow().ok()
+    }
+
+    pub(crate) fn remote(&self) -> &Remote<World> {
+        &self.0.remote
+    }
+
+    /// Has the task's progress read before each tick.
+    pub(crate) fn follow(&self, task: TaskHandle) {
+        self.0.followed.borrow_mut().push(task);
+    }
+
+    pub(crate) fn read_followed(&self) {
+        if let Some(scheduler) = self.view() {
+            self.0.followed.borrow_mut().retain(|task| task.is_shared() && task.read(&scheduler).is_some());
+        }
     }
 
     /// Runs `errand` when the tick, skip or cancel that is going on is over.
@@ -73,7 +111,7 @@ impl Stage {
         run: impl FnOnce(&mut Scheduler<World>, &mut World) -> Result<(), TickError>,
         nested: impl FnOnce(&Remote<World>),
     ) -> Result {
-        let stage = Self::of(world)?.clone();
+        let stage = Self::of(world)?;
         let result = match stage.free_scheduler() {
             Ok(mut scheduler) => {
                 let result = run(&mut scheduler, world);
@@ -91,8 +129,8 @@ impl Stage {
         if let Err(failed) = result {
             error::report(&failed, world);
         }
-        for errand in stage.0.errands.take() {
-            errand(world);
+        if !stage.0.errands.borrow().is_empty() {
+            stage.0.errands.take().into_iter().for_each(|errand| errand(world));
         }
         Ok(())
     }

@@ -36,8 +36,24 @@ impl<A: Act<World>, F: FnOnce() -> A + Send + 'static> IntoAct<fn() -> A> for F 
 
 type FindGroup = Box<dyn FnOnce(&mut World) -> Result<Group> + Send>;
 
-/// Is given the act, and a function that starts any act on the same terms.
-type Spawner<A> = fn(A, &mut World, Box<dyn FnOnce(&mut World, BoxAct<World>) -> Started>) -> Started;
+/// Boxes the act and starts it. As a pointer, so that only the acts that need one are compiled twice.
+type Spawner<A> = fn(A, &mut World, Terms) -> Started;
+
+/// Whom a task belongs to, and who asks after it.
+pub(crate) struct Terms {
+    entity: Option<Entity>,
+    groups: Vec<FindGroup>,
+    pub(crate) handle: Option<TaskHandle>,
+}
+
+impl Terms {
+    pub(crate) fn spawn_boxed(self, world: &mut World, act: BoxAct<World>) -> Started {
+        match &self.handle {
+            Some(handle) => spawn_in_groups(world, handle.track(act), self.entity, self.groups),
+            None => spawn_in_groups(world, act, self.entity, self.groups),
+        }
+    }
+}
 
 /// `None` if the entity is gone, which would have cancelled the task.
 type Started = Result<Option<TaskId>>;
@@ -87,6 +103,7 @@ impl<'a, A: IntoAct<M>, M> Start<'a, A, M> {
     /// Queues the start, and gives a handle to the task.
     #[must_use = "without `handle()` the task starts all the same"]
     pub fn handle(mut self) -> TaskHandle {
+        self.extras().spawner.get_or_insert(|act, world, terms| terms.spawn_boxed(world, BoxAct::new(act.into_act())));
         self.extras().handle.insert(TaskHandle::queued()).clone()
     }
 }
@@ -106,9 +123,7 @@ impl<A: IntoAct<M>, M> Drop for Start<'_, A, M> {
             (entity, Some(Extras { groups, handle, spawner })) => {
                 self.commands.queue(move |world: &mut World| -> Result {
                     let started = match spawner {
-                        Some(spawner) => {
-                            spawner(act, world, Box::new(move |world, act| spawn_in_groups(world, act, entity, groups)))
-                        }
+                        Some(spawner) => spawner(act, world, Terms { entity, groups, handle: handle.clone() }),
                         None => spawn_in_groups(world, act.into_act(), entity, groups),
                     };
                     if let Some(handle) = handle {

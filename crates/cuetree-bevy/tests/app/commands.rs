@@ -141,15 +141,20 @@ fn systems_on_worker_threads_start_tasks() {
 }
 
 #[test]
-#[should_panic = "`Tasks` cannot be read by an observer that an act has set off"]
-fn reading_tasks_in_an_acts_observer_says_what_to_do() {
+fn an_observer_that_an_act_sets_off_can_read_tasks() {
     #[derive(Event, Clone)]
     struct Look;
-    let mut game = Game(App::new());
-    game.0.add_plugins((MinimalPlugins, CuetreePlugin::default()));
-    game.0.add_observer(|_: On<Look>, tasks: Tasks| drop(tasks.scheduler()));
-    game.start(trigger_event(Look));
-    game.frames(1);
+    let mut game = Game::new();
+    let (short, long, paused) = (game.start(wait(ms(150))), game.start(wait(ms(1000))), game.start(wait(ms(1))));
+    game.order(|commands| commands.pause(&paused));
+    let by_id = TaskHandle::from(short.id().unwrap());
+    game.0.add_observer(move |_: On<Look>, tasks: Tasks, mut log: ResMut<Log>| {
+        assert!(tasks.scheduler().is_none() && tasks.is_paused(&paused) && !tasks.is_paused(&long));
+        log.0.push(format!("{} {} {:?}", tasks.is_alive(&short), tasks.is_alive(&by_id), tasks.progress(&long)));
+    });
+    let by_closure = call(|world: &mut World| world.trigger(Look));
+    game.start(seq((trigger_event(Look), wait(ms(160)), by_closure, wait(ms(100)), trigger_event(Look))));
+    assert_eq!(game.frames(3).log(), ["true true Some(0.0)", "false true Some(0.1)", "false false Some(0.2)"]);
 }
 
 #[test]

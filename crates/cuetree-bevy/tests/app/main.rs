@@ -107,7 +107,7 @@ impl Game {
     }
 
     fn tasks(&mut self) -> usize {
-        self.read(|tasks| tasks.scheduler().len())
+        self.read(|tasks| tasks.scheduler().unwrap().len())
     }
 
     fn virtual_time(&mut self) -> Mut<'_, Time<Virtual>> {

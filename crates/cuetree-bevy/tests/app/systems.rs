@@ -108,7 +108,7 @@ fn a_system_that_an_act_runs_reads_tasks_once_a_tick() {
 
 #[test]
 fn a_system_that_reads_tasks_can_fail_be_cancelled_and_cancel_its_own_task() {
-    let count = |tasks: Tasks, mut log: ResMut<Log>| log.0.push(tasks.scheduler().len().to_string());
+    let count = |tasks: Tasks, mut log: ResMut<Log>| log.0.push(tasks.scheduler().unwrap().len().to_string());
     let mut game = Game::new();
     game.start(seq((race((run_system(count), wait(ms(50)))), run_system(count), note("once"))));
     assert_eq!(game.frames(3).log(), ["1", "once"]);
@@ -136,11 +136,19 @@ fn a_skip_goes_on_through_a_system_that_reads_tasks() {
 }
 
 #[test]
-#[should_panic = "`on_resource` needs `app::Log` until its act has ended"]
-fn a_resource_that_is_removed_under_an_act_is_named() {
-    let mut game = Game(App::new());
-    game.0.add_plugins((MinimalPlugins, CuetreePlugin::default())).init_resource::<Log>();
-    let task = game.start(on_resource::<Log>(wait(ms(9000))));
-    game.frames(1).world().remove_resource::<Log>();
-    game.order(|commands| commands.cancel(task));
+fn a_resource_that_is_removed_under_an_act_fails_the_task() {
+    #[derive(Resource)]
+    struct Purse;
+    let mut game = Game::new();
+    game.world().insert_resource(Purse);
+    let wages =
+        || on_resource::<Purse>(wait(ms(150))).named("wages").finally(|world, how| log(world, format!("{how:?}")));
+    let cancelled = game.start(wages);
+    game.start(wages);
+    game.frames(1).world().remove_resource::<Purse>();
+    game.order(|commands| commands.cancel(cancelled));
+    assert_eq!(game.frames(1).log(), ["Cancelled", "Failed"]);
+    let errors: Vec<_> = take_errors().iter().map(ToString::to_string).collect();
+    assert!(errors.len() == 2 && errors.iter().all(|it| it.starts_with("wages: ") && it.contains("Purse` is gone")));
+    assert_eq!(game.tasks(), 0);
 }
