@@ -220,3 +220,19 @@ fn an_edit_between_two_rounds_disturbs_nothing_and_shows_in_the_next() {
     game.world().write_message(Key);
     assert_eq!(game.frames(1).log(), ["new"]);
 }
+
+#[test]
+fn an_acts_observer_sees_a_reloaded_task_live_on_and_end() {
+    #[derive(Event, Clone)]
+    struct Look;
+    let (mut game, folder) = game(&[("scene.ron", r#"[Say("a"), WaitKey, Say("old")]"#)]);
+    let task = game.order(|commands| commands.start(|| play_script("scene.ron", Stage)).hot_reload().handle());
+    game.play_until(|game| !game.log().is_empty());
+    game.0.add_observer(move |_: On<Look>, tasks: Tasks, mut log: ResMut<Log>| {
+        log.0.push(tasks.is_alive(&task).to_string());
+    });
+    edit(&mut game, &folder, "scene.ron", r#"[Say("a"), WaitKey, Say("b")]"#);
+    game.start(seq((trigger_event(Look), wait_ticks(1), trigger_event(Look))));
+    game.world().write_message(Key);
+    assert_eq!(game.frames(2).log(), ["true", "b", "false"]);
+}
