@@ -4,7 +4,8 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::fmt;
 
-use super::{Act, Cx, Persist, Persisted, Progress, Step, Walk};
+use super::{Act, Cx, Persist, Persisted, Progress, Step, Walk, hear_through};
+use crate::bus::Burst;
 use crate::error::Fault;
 use crate::limits::BOX_DEPTH;
 
@@ -34,7 +35,8 @@ trait AnyAct<W>: Any {
     fn cancel(&mut self, world: &mut W, cx: &mut Cx<'_, W>);
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress;
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted;
-    fn hear(&mut self, world: &mut W, message: Option<&dyn Any>) -> bool;
+    fn pick<'a>(&self, messages: Burst<'a>, index: usize) -> Option<&'a dyn Any>;
+    fn hear(&mut self, world: &mut W, message: &dyn Any);
     fn copy(&self) -> Box<dyn AnyAct<W>>;
     /// Says `false` if `source` is of another type.
     fn copy_from(&mut self, source: &dyn Any) -> bool;
@@ -76,9 +78,7 @@ impl<W: 'static, A: Act<W>> AnyAct<W> for Hidden<A> {
         progress
     }
 
-    fn hear(&mut self, world: &mut W, message: Option<&dyn Any>) -> bool {
-        self.0.hear(world, message)
-    }
+    hear_through!(0);
 
     fn copy(&self) -> Box<dyn AnyAct<W>> {
         match Nesting::enter() {
@@ -220,10 +220,7 @@ impl<W> Act<W> for BoxAct<W> {
         self.0.walk(walk)
     }
 
-    #[inline]
-    fn hear(&mut self, world: &mut W, message: Option<&dyn Any>) -> bool {
-        self.0.hear(world, message)
-    }
+    hear_through!(0);
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         self.0.persist(place)

@@ -1,5 +1,6 @@
 //! What an act is, and the parts that combinators are made from.
 
+mod answer;
 mod boxed;
 mod children;
 mod cx;
@@ -23,7 +24,7 @@ pub(crate) use cx::{Lift, request_spawn};
 pub use fork::Fork;
 pub(crate) use fork::crew::{Crew, Halt, Seat};
 pub use persist::{Persist, Persisted, Stopped};
-pub(crate) use pool::Pools;
+pub(crate) use pool::{Hearing, Pools};
 pub use remote::Remote;
 pub use slot::Slot;
 pub(crate) use slot::Stage;
@@ -34,6 +35,7 @@ pub use walk::survey::StepState;
 pub(crate) use walk::survey::{Ends, SeenStep, SeenStrand, Survey};
 pub use walk::{Progress, Walk};
 
+use crate::bus::Burst;
 pub(crate) use crate::store::clone_in_place;
 
 /// Work that can stop and go on later, in a world of type `W`.
@@ -113,13 +115,20 @@ pub trait Act<W>: Clone + 'static {
         place.refuse(format_args!("`{}` does not say what its state is; implement `Act::persist`", type_name::<Self>()))
     }
 
-    /// If all that the act does with each message is to hand it to a handler, does so and says `true`.
-    /// A run of messages then needs no `run` for each. With `None`, only answers.
+    /// If all that the act does with each message is to hand it to a handler, gives the message at `index`.
+    /// A burst then needs no `run` for each. Where this is inlined, the message's type is known to `hear`.
     #[doc(hidden)]
     #[inline]
-    fn hear(&mut self, world: &mut W, message: Option<&dyn Any>) -> bool {
+    fn pick<'a>(&self, messages: Burst<'a>, index: usize) -> Option<&'a dyn Any> {
+        let _ = (messages, index);
+        None
+    }
+
+    /// Hands a message that `pick` gave to the handler.
+    #[doc(hidden)]
+    #[inline]
+    fn hear(&mut self, world: &mut W, message: &dyn Any) {
         let _ = (world, message);
-        false
     }
 
     /// Reads what the next call will, so that it is in the cache by then. The answer means nothing.
@@ -163,10 +172,23 @@ macro_rules! forward_to {
             self.$child.walk(walk)
         }
 
-        #[inline]
-        fn hear(&mut self, world: &mut W, message: Option<&dyn Any>) -> bool {
-            self.$child.hear(world, message)
-        }
+        $crate::act::hear_through!($child);
     };
 }
 pub(crate) use forward_to;
+
+/// The methods by which an act lets its one child hear a burst of messages.
+macro_rules! hear_through {
+    ($child:tt) => {
+        #[inline]
+        fn pick<'a>(&self, messages: $crate::bus::Burst<'a>, index: usize) -> Option<&'a dyn std::any::Any> {
+            self.$child.pick(messages, index)
+        }
+
+        #[inline]
+        fn hear(&mut self, world: &mut W, message: &dyn std::any::Any) {
+            self.$child.hear(world, message);
+        }
+    };
+}
+pub(crate) use hear_through;

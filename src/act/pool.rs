@@ -7,20 +7,24 @@ use std::ops::{ControlFlow, Index, IndexMut};
 use slab::Slab;
 
 use super::{Act, Cx, Persist, Persisted, Progress, Step, Walk};
+use crate::bus::Burst;
 use crate::error::Outcome;
 use crate::id::TaskId;
-use crate::runtime::{Place, Requests, Runtime, Terms};
-use crate::store::{StrandId, TypeMap, counterpart, growth, try_each_bit};
+use crate::runtime::{Place, Requests, Runtime, Task, Terms};
+use crate::store::{TypeMap, counterpart, growth, try_each_bit};
 
 pub(crate) trait AnyPool<W>: Any {
-    /// Calls the tasks whose bits are set in `due`, counted from position `base`, as long as they are
-    /// of the first one's kind, which must be only busy and on the timeline's clock. Stops early at
-    /// one that does more than stay busy.
-    fn sweep(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64) -> Unrecorded;
-    /// The same for tasks that are new and plain. Stops early at one that is neither done nor busy.
-    fn start(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64) -> Unrecorded;
+    /// Calls the tasks whose bits are set in `due`, counted from position `base`, as long as they are of the
+    /// first one's kind and make no request. They are on the timeline's clock, and busy in the pass for that.
+    fn sweep(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64);
+    /// The same for tasks that are new or have been woken, and are not busy.
+    fn rouse(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64);
     fn run(&mut self, key: u32, world: &mut W, cx: &mut Cx<'_, W>) -> Step;
-    fn hear(&mut self, key: u32, world: &mut W, message: Option<&dyn Any>) -> bool;
+    fn can_hear(&self, key: u32, messages: Burst<'_>) -> bool;
+    /// Hands one task the message at `index`.
+    fn hear(&mut self, key: u32, world: &mut W, messages: &Burst<'_>, index: usize);
+    /// Delivers a whole burst, all of whose hearers are in this pool.
+    fn hear_all(&mut self, world: &mut W, hearing: &mut Hearing<'_>);
     fn cancel(&mut self, key: u32, world: &mut W, cx: &mut Cx<'_, W>);
     fn walk(&self, key: u32, walk: &mut Walk<'_, W>) -> Progress;
     fn persist(&mut self, key: u32, place: &mut Persist<'_>) -> Persisted;
@@ -31,73 +35,111 @@ pub(crate) trait AnyPool<W>: Any {
     fn touch(&self, key: u32) -> usize;
 }
 
-/// The step and the strand of the task that was called last, if they are still to be acted on.
-type Unrecorded = Option<(Step, StrandId)>;
+/// The delivery of a burst. It stops at a request, and says how far it had come then, or at a panic.
+pub(crate) struct Hearing<'a> {
+    pub(crate) messages: Burst<'a>,
+    /// With their positions, in spawn order.
+    pub(crate) hearers: &'a [(usize, Task)],
+    pub(crate) requests: &'a Requests,
+    pub(crate) message: usize,
+    /// How many tasks have been handed that message.
+    pub(crate) heard: usize,
+}
+
+impl Hearing<'_> {
+    /// Hands the message at `index` to each task, unless one makes a request.
+    #[inline(always)]
+    fn offer(&mut self, index: usize, mut hear: impl FnMut(&Task)) -> ControlFlow<()> {
+        self.message = index;
+        for (heard, (_, task)) in (1..).zip(self.hearers) {
+            self.heard = heard;
+            hear(task);
+            if self.requests.is_pending() {
+                return ControlFlow::Break(());
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}
 
 struct Pool<A>(Slab<A>);
 
 impl<A> Pool<A> {
     #[inline(always)]
-    fn call_alike<W, const NEW: bool>(
+    fn call_alike<W, const BUSY: bool>(
         &mut self,
         world: &mut W,
         rt: &mut Runtime,
         requests: &Requests,
         base: usize,
         due: u64,
-    ) -> Unrecorded
-    where
+    ) where
         A: Act<W>,
     {
         let kind = rt.tasks[base + due.trailing_zeros() as usize].kind();
         let mut cx = Cx::plain(rt, requests, base);
-        let stop = try_each_bit(
+        let _ = try_each_bit(
             base,
             due,
             #[inline(always)]
             |position| {
                 let task = cx.rt.tasks[position];
                 if task.kind() != kind {
-                    return ControlFlow::Break(None);
+                    return ControlFlow::Break(());
                 }
-                let known = if NEW { StrandId::NONE } else { task.strand };
-                (cx.rt.line.passed, cx.position, cx.strand) = (position + 1, position, known);
+                (cx.rt.line.passed, cx.position, cx.strand) = (position + 1, position, task.strand);
                 let step = self.0[task.key as usize].run(world, &mut cx);
-                match step {
-                    Step::Continue if cx.strand == known && !requests.is_pending() => {
-                        if NEW {
-                            cx.rt.make_busy(position);
-                        }
+                let has_ended = match step {
+                    Step::Continue if BUSY && cx.strand == task.strand => false,
+                    Step::Continue if cx.strand.is_none() => {
+                        cx.rt.make_busy(position);
+                        false
                     }
-                    Step::Done if NEW && cx.strand == known && !requests.is_pending() && !needs_drop::<A>() => {
+                    Step::Done if !BUSY && cx.strand == task.strand && !requests.is_pending() => {
                         cx.rt.finish(position, Outcome::Done);
-                        self.0.remove(task.key as usize);
+                        true
                     }
-                    step => return ControlFlow::Break(Some((step, (cx.strand != known).then_some(cx.strand)))),
+                    step => cx.rt.take_answer(position, cx.strand, step),
+                };
+                if has_ended {
+                    self.0.remove(task.key as usize);
                 }
-                ControlFlow::Continue(())
+                if requests.is_pending() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             },
         );
-        let (step, new_strand) = stop.break_value()??;
-        Some((step, new_strand.unwrap_or(rt.tasks[rt.line.passed - 1].strand)))
     }
 }
 
 impl<W: 'static, A: Act<W>> AnyPool<W> for Pool<A> {
-    fn sweep(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64) -> Unrecorded {
-        self.call_alike::<W, false>(world, rt, requests, base, due)
+    fn sweep(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64) {
+        self.call_alike::<W, true>(world, rt, requests, base, due);
     }
 
-    fn start(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64) -> Unrecorded {
-        self.call_alike::<W, true>(world, rt, requests, base, due)
+    fn rouse(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64) {
+        self.call_alike::<W, false>(world, rt, requests, base, due);
     }
 
     fn run(&mut self, key: u32, world: &mut W, cx: &mut Cx<'_, W>) -> Step {
         self.0[key as usize].run(world, cx)
     }
 
-    fn hear(&mut self, key: u32, world: &mut W, message: Option<&dyn Any>) -> bool {
-        self.0[key as usize].hear(world, message)
+    fn can_hear(&self, key: u32, messages: Burst<'_>) -> bool {
+        self.0[key as usize].pick(messages, 0).is_some()
+    }
+
+    fn hear(&mut self, key: u32, world: &mut W, messages: &Burst<'_>, index: usize) {
+        let act = &mut self.0[key as usize];
+        if let Some(message) = act.pick(*messages, index) {
+            act.hear(world, message);
+        }
+    }
+
+    fn hear_all(&mut self, world: &mut W, hearing: &mut Hearing<'_>) {
+        let (messages, first) = (hearing.messages, hearing.hearers[0].1.key as usize);
+        let _ = (0..messages.len).try_for_each(|index| {
+            let Some(message) = self.0[first].pick(messages, index) else { return ControlFlow::Break(()) };
+            hearing.offer(index, |task| self.0[task.key as usize].hear(world, message))
+        });
     }
 
     fn cancel(&mut self, key: u32, world: &mut W, cx: &mut Cx<'_, W>) {
@@ -153,6 +195,15 @@ impl<W: 'static> Pools<W> {
             acts.reserve_exact(growth(acts.len()));
         }
         Place { pool: number as u16, key: acts.insert(act) as u32 }
+    }
+
+    pub(crate) fn hear(&mut self, world: &mut W, hearing: &mut Hearing<'_>) {
+        let (messages, pool) = (hearing.messages, hearing.hearers[0].1.pool);
+        if hearing.hearers.iter().all(|(_, task)| task.pool == pool) {
+            return self[pool].hear_all(world, hearing);
+        }
+        let _ = (0..messages.len)
+            .try_for_each(|index| hearing.offer(index, |task| self[task.pool].hear(task.key, world, &messages, index)));
     }
 
     pub(crate) fn copy_from(&mut self, source: &Self) {

@@ -7,8 +7,9 @@ use crate::runtime::Cause;
 /// When an act is to be called next.
 #[derive(Debug)]
 #[must_use = "a step has no effect unless the act returns it"]
-// A tag of its own is quicker to test than one folded into the cause's (the script row).
-#[repr(u8)]
+// A tag of its own is quicker to test than one folded into the cause's, and a wide one leaves no padding to
+// copy (the script row).
+#[repr(u64)]
 pub enum Step {
     /// In the next tick.
     Continue,

@@ -1,6 +1,5 @@
 //! Names for the paths in errors.
 
-use std::any::Any;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -60,10 +59,7 @@ impl<W: 'static, A: Act<W>> Act<W> for Named<W, A> {
         walk.named_since(&self.name, self.began, |walk| self.act.walk(walk))
     }
 
-    #[inline]
-    fn hear(&mut self, world: &mut W, message: Option<&dyn Any>) -> bool {
-        self.act.hear(world, message)
-    }
+    crate::act::hear_through!(act);
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.named(&self.name, |place| self.act.persist(place))

@@ -1,7 +1,5 @@
 //! Tasks that save files leave out.
 
-use std::any::Any;
-
 use crate::act::persist::Identity;
 use crate::act::{Act, Cx, Persist, Persisted, Progress, Step, Walk, clone_in_place, forward_to};
 

@@ -6,6 +6,7 @@ mod filters;
 mod sender;
 
 use std::any::Any;
+use std::hint::cold_path;
 
 pub use channel::Reader;
 pub(crate) use channel::is_oversized;
@@ -34,11 +35,18 @@ pub(crate) enum Origin {
 }
 
 /// Messages that were posted one after another to one channel.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Run {
     pub(crate) channel: u32,
     pub(crate) origin: Origin,
     pub(crate) len: usize,
+}
+
+/// Of no channel, so that the next message opens a run of its own.
+impl Default for Run {
+    fn default() -> Self {
+        Self { channel: u32::MAX, origin: Origin::Outside, len: 0 }
+    }
 }
 
 /// Where a message is stored in its channel.
@@ -58,6 +66,22 @@ pub(crate) struct Turn {
     /// Its place in the posting order.
     pub(crate) serial: u64,
     pub(crate) origin: Origin,
+}
+
+/// Messages of one type that are delivered one straight after another.
+#[derive(Clone, Copy, Debug)]
+pub struct Burst<'a> {
+    channel: &'a dyn Any,
+    first: usize,
+    pub(crate) len: usize,
+}
+
+impl<'a> Burst<'a> {
+    /// The message at `index`, if it is an `E`.
+    #[inline]
+    pub(crate) fn get<E: 'static>(self, index: usize) -> Option<&'a E> {
+        self.channel.downcast_ref::<Channel<E>>()?.messages.get(self.first + index)
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -98,11 +122,21 @@ impl Bus {
         (number, channel.downcast_mut().expect("channels are filed by type"))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn post<E: Clone + 'static>(&mut self, message: E, origin: Origin) {
-        let (number, channel) = self.typed();
-        channel.messages.push(message);
-        self.enqueue(number, origin, 1);
+        // The message goes to no other function, or it would be copied through the stack, and stall.
+        loop {
+            if self.open.origin == origin
+                && let Some(channel) = self.channels.get_mut(self.open.channel)
+                && let Some(channel) = (channel as &mut dyn Any).downcast_mut::<Channel<E>>()
+            {
+                channel.messages.push(message);
+                return self.open.len += 1;
+            }
+            cold_path();
+            let channel = self.channel_of::<E>();
+            self.open_run(channel, origin);
+        }
     }
 
     #[inline]
@@ -129,7 +163,7 @@ impl Bus {
 
     #[inline]
     fn enqueue(&mut self, channel: u32, origin: Origin, count: usize) {
-        if self.open.len == 0 || self.open.channel != channel || self.open.origin != origin {
+        if self.open.channel != channel || self.open.origin != origin {
             self.open_run(channel, origin);
         }
         self.open.len += count;
@@ -153,6 +187,11 @@ impl Bus {
     /// The serials of the messages that are posted and not yet delivered.
     pub(crate) fn undelivered(&self) -> std::ops::Range<u64> {
         self.delivered..self.delivered + (self.queued + self.open.len) as u64
+    }
+
+    #[inline]
+    pub(crate) fn is_delivered(&self) -> bool {
+        self.queued + self.open.len == 0
     }
 
     /// The oldest undelivered run.
@@ -219,11 +258,10 @@ impl Bus {
         self.channels[turn.channel].untyped(turn.stored)
     }
 
-    /// The message that is `count` after one in the arena, in the same channel.
-    #[inline]
-    pub(crate) fn untyped_after(&self, turn: Turn, count: usize) -> &dyn Any {
-        let (Stored::Arena(index) | Stored::Kept(index)) = turn.stored;
-        self.channels[turn.channel].untyped(Stored::Arena(index + count))
+    /// `len` messages of the arena, from that of `turn` on.
+    pub(crate) fn burst(&self, turn: Turn, len: usize) -> Burst<'_> {
+        let (Stored::Arena(first) | Stored::Kept(first)) = turn.stored;
+        Burst { channel: &self.channels[turn.channel], first, len }
     }
 
     /// Copies a message for a paused task.
@@ -262,6 +300,10 @@ impl Bus {
     }
 
     fn trim(&mut self) {
+        if self.open.len == 0 {
+            // Its channel may leave `holding` now.
+            self.open = Run::default();
+        }
         self.holding.retain(|&channel| {
             let cursor = &mut self.cursors[channel as usize];
             cursor.listed = self.channels[channel].trim(&mut cursor.next);

@@ -1,6 +1,5 @@
 //! Side by side.
 
-use std::any::Any;
 use std::fmt;
 use std::time::Duration;
 

@@ -55,7 +55,7 @@ fn describe(rt: &Runtime, position: usize, mut survey: Survey, progress: Progres
         is_paused: rt.is_paused(id.into()),
         is_skip_waiting: rt.is_skip_waiting(id),
         speed: rt.task_speed(position),
-        groups: rt.controls.groups_of(id).to_vec(),
+        groups: rt.groups_of(id).collect(),
         progress: progress.reading(),
         steps: survey.steps.drain(..).map(step).collect(),
         ..unstarted(id, rt.sites.of(&rt.tasks[position]))

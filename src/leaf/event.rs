@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 
 use super::opaque_debug;
 use crate::act::{Act, Cx, Persist, Persisted, Step};
+use crate::bus::Burst;
 use crate::compose::{Source, then};
 use crate::runtime::Key;
 
@@ -149,11 +150,15 @@ impl<W, E: Clone + 'static, F: FnMut(&mut W, &E) + Clone + 'static> Act<W> for E
     }
 
     #[inline]
-    fn hear(&mut self, world: &mut W, message: Option<&dyn Any>) -> bool {
-        if let Some(event) = message.and_then(<dyn Any>::downcast_ref) {
+    fn pick<'a>(&self, messages: Burst<'a>, index: usize) -> Option<&'a dyn Any> {
+        Some(messages.get::<E>(index)?)
+    }
+
+    #[inline]
+    fn hear(&mut self, world: &mut W, message: &dyn Any) {
+        if let Some(event) = message.downcast_ref() {
             (self.0)(world, event);
         }
-        true
     }
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {

@@ -215,10 +215,15 @@ impl Runtime {
         }
     }
 
+    #[inline]
+    pub(super) fn has_buckets(&self) -> bool {
+        !self.buckets.order.is_empty()
+    }
+
     /// Prepares a pass for the next turn in a bucket that has budget left. Says whether there is one.
     #[inline]
     pub(super) fn serve_bucket(&mut self) -> bool {
-        !self.buckets.order.is_empty() && !self.is_skipping() && self.serve_any_bucket()
+        self.has_buckets() && !self.is_skipping() && self.serve_any_bucket()
     }
 
     fn serve_any_bucket(&mut self) -> bool {

@@ -100,16 +100,23 @@ impl Runtime {
         self.clocks.tasks.insert(task.id, clock);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_timer(&mut self, position: usize, id: StrandId, nanos: u64, clock: ClockId, manner: Manner) {
-        (self.strands[id].manner, self.strands[id].subject) = (manner, 0);
-        if self.is_on_timeline(position, clock) {
-            self.line.timers.insert(&mut self.strands, id, self.line.clock.now.saturating_add(nanos));
+        let (is_on_timeline, now) = (self.is_on_timeline(position, clock), self.line.clock.now);
+        let strand = &mut self.strands[id];
+        (strand.manner, strand.subject) = (manner, 0);
+        if is_on_timeline {
+            self.line.timers.insert(&mut self.strands, id, now.saturating_add(nanos));
         } else {
-            let deadline = self.local_span(position, clock).0.saturating_add(nanos);
-            self.strands[id].subject = self.clocks.deadlines.insert((clock, deadline)) as u32 + 1;
-            self.restart_timer(position, id);
+            self.set_local_timer(position, id, nanos, clock);
         }
+    }
+
+    #[inline(never)]
+    fn set_local_timer(&mut self, position: usize, id: StrandId, nanos: u64, clock: ClockId) {
+        let deadline = self.local_span(position, clock).0.saturating_add(nanos);
+        self.strands[id].subject = self.clocks.deadlines.insert((clock, deadline)) as u32 + 1;
+        self.restart_timer(position, id);
     }
 
     /// A timer's clock, and its deadline there.

@@ -3,17 +3,12 @@
 //! All three work by freezing a task, which takes its waits off the timeline and stops its clock,
 //! and thawing it again under the new settings.
 
-use std::collections::hash_map::Entry;
-
 use smallvec::SmallVec;
 
-use super::members::Members;
 use super::{Flags, OnLines, Pass, Runtime};
 use crate::id::{Group, Target, TaskId};
 use crate::store::{IndexSet, Map, State, StrandId, clone_in_place};
 use crate::time::Speed;
-
-pub(super) type Groups = SmallVec<[Group; 1]>;
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -44,8 +39,6 @@ impl Setting {
 pub(crate) struct Controls {
     /// Only those that differ from the default.
     pub(super) settings: Map<Target, Setting>,
-    pub(super) groups: Map<TaskId, Groups>,
-    pub(super) members: Map<Group, Members>,
     /// For each paused task, the serial of the first message posted in its pause.
     pub(super) paused_since: Map<TaskId, u64>,
     /// For each frozen task, the tick in which it last had its call as a busy one.
@@ -54,78 +47,70 @@ pub(crate) struct Controls {
     /// When there are this many timed pauses, those of tasks that have ended are dropped.
     pub(super) prune_holds_at: usize,
 }
-clone_in_place!([] Controls { settings, groups, members, paused_since, called_in, holds_asked, prune_holds_at });
+clone_in_place!([] Controls { settings, paused_since, called_in, holds_asked, prune_holds_at });
 
 impl Controls {
-    pub(crate) fn groups_of(&self, task: TaskId) -> &[Group] {
-        self.groups.get(&task).map_or(&[], |groups| groups)
-    }
-
-    /// The task itself and its groups.
-    fn targets_of(&self, task: TaskId) -> impl Iterator<Item = Target> {
-        self.groups_of(task).iter().map(|&group| group.into()).chain([task.into()])
-    }
-
-    /// The targets whose pause keeps `task` from running.
-    pub(super) fn pausers_of(&self, task: TaskId) -> impl Iterator<Item = Target> {
-        self.targets_of(task).filter(move |target| self.settings.get(target).is_some_and(Setting::is_paused))
-    }
-
-    /// The targets that a skip of `task` must override. Its own timed pause is played through instead.
-    pub(super) fn obstacles_of(&self, task: TaskId) -> impl Iterator<Item = Target> {
-        self.targets_of(task).filter(move |&target| {
-            let stops =
-                |own: &Setting| own.paused || own.speed == Speed::times(0) || (own.holds > 0 && target != task.into());
-            self.settings.get(&target).is_some_and(stops)
-        })
-    }
-
-    fn speed_of(&self, task: TaskId, is_overridden: impl Fn(Target) -> bool) -> Speed {
-        let speeds = self.targets_of(task).filter_map(|target| {
-            Some(self.settings.get(&target)?.speed).filter(|&speed| speed != Speed::times(0) || !is_overridden(target))
-        });
-        speeds.fold(Speed::NORMAL, |product, speed| product * speed)
-    }
-
     pub(super) fn forget(&mut self, task: TaskId) {
         self.settings.remove(&task.into());
         self.paused_since.remove(&task);
         self.called_in.remove(&task);
-        for group in self.groups.remove(&task).into_iter().flatten() {
-            if let Entry::Occupied(mut members) = self.members.entry(group)
-                && !members.get_mut().remove(task)
-            {
-                members.remove();
-            }
-        }
     }
 }
 
 impl Runtime {
+    /// The settings of a task's groups and of the task itself, where they differ from the default.
+    fn settings_of(&self, task: TaskId) -> impl Iterator<Item = (Target, &Setting)> {
+        let targets = self.groups_of(task).map(Target::from).chain([task.into()]);
+        targets.filter_map(|target| Some((target, self.controls.settings.get(&target)?)))
+    }
+
+    /// The targets whose pause keeps `task` from running.
+    pub(super) fn pausers_of(&self, task: TaskId) -> impl Iterator<Item = Target> {
+        self.settings_of(task).filter(|(_, setting)| setting.is_paused()).map(|(target, _)| target)
+    }
+
+    /// The targets that a skip of `task` must override. Its own timed pause is played through instead.
+    pub(super) fn obstacles_of(&self, task: TaskId) -> impl Iterator<Item = Target> {
+        self.settings_of(task).filter_map(move |(target, own)| {
+            (own.paused || own.speed == Speed::times(0) || (own.holds > 0 && target != task.into())).then_some(target)
+        })
+    }
+
+    fn speed_of(&self, position: usize) -> Speed {
+        let settings = self.settings_of(self.tasks[position].id);
+        let holding =
+            settings.filter(|(target, own)| own.speed != Speed::times(0) || !self.overrides(position, *target));
+        holding.fold(Speed::NORMAL, |product, (_, own)| product * own.speed)
+    }
+
     /// The live tasks that `target` names, in spawn order.
     pub(crate) fn tasks_of(&self, target: Target) -> SmallVec<[TaskId; 4]> {
+        let mut tasks = SmallVec::new();
         match target {
-            Target::Task(id) => self.tasks.position(id).map(|_| id).into_iter().collect(),
-            Target::Group(group) => self.controls.members.get(&group).into_iter().flat_map(Members::iter).collect(),
+            Target::Task(id) => tasks.extend(self.tasks.position(id).map(|_| id)),
+            Target::Group(group) => tasks.extend(self.members.of(group)),
         }
+        tasks.sort_unstable();
+        tasks
     }
 
     pub(crate) fn is_paused(&self, target: Target) -> bool {
         match target {
-            Target::Task(id) => self.controls.pausers_of(id).next().is_some(),
+            Target::Task(id) => self.pausers_of(id).next().is_some(),
             Target::Group(_) => self.controls.settings.get(&target).is_some_and(Setting::is_paused),
         }
     }
 
     pub(crate) fn add_to_group(&mut self, group: Group, id: TaskId) {
-        if let Some(position) = self.tasks.position(id)
-            && self.controls.members.entry(group).or_default().insert(id)
-        {
-            self.controls.groups.entry(id).or_default().push(group);
-            self.tasks[position].flags.set(Flags::NOTED, true);
-            if self.controls.settings.contains_key(&group.into()) {
-                self.on_line_of(position, |runtime| runtime.apply_settings(position));
-            }
+        if let Some(position) = self.tasks.position(id) {
+            self.join_group(group, position);
+        }
+    }
+
+    #[inline]
+    pub(super) fn join_group(&mut self, group: Group, position: usize) {
+        if self.enrol(group, position) && self.controls.settings.contains_key(&group.into()) {
+            self.on_line_of(position, |runtime| runtime.apply_settings(position));
         }
     }
 
@@ -191,7 +176,8 @@ impl Runtime {
     pub(super) fn apply_settings(&mut self, position: usize) {
         let id = self.tasks[position].id;
         let undelivered = self.bus.undelivered();
-        if self.controls.pausers_of(id).next().is_some() {
+        if self.pausers_of(id).next().is_some() {
+            self.tasks[position].flags.set(Flags::NOTED, true);
             self.controls.paused_since.entry(id).or_insert(undelivered.end);
             self.requests.show_pause(id.into(), true);
         } else if let Some(since) = self.controls.paused_since.remove(&id) {
@@ -199,8 +185,8 @@ impl Runtime {
             self.deafen(position, since..undelivered.end, true);
         }
 
-        let paused = self.controls.pausers_of(id).any(|pauser| !self.overrides(position, pauser));
-        let speed = self.controls.speed_of(id, |target| self.overrides(position, target));
+        let paused = self.pausers_of(id).any(|pauser| !self.overrides(position, pauser));
+        let speed = self.speed_of(position);
         if paused || speed != self.task_speed(position) {
             self.freeze(position);
         }

@@ -22,6 +22,7 @@ impl Runtime {
             clocks,
             controls,
             endings,
+            members,
             kin,
             claims,
             buckets,
@@ -51,6 +52,7 @@ impl Runtime {
         self.clocks.clone_from(clocks);
         self.controls.clone_from(controls);
         self.endings.clone_from(endings);
+        self.members.clone_from(members);
         self.kin.clone_from(kin);
         self.claims.clone_from(claims);
         self.buckets.clone_from(buckets);

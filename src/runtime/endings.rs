@@ -3,11 +3,14 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use super::control::Groups;
+use smallvec::SmallVec;
+
 use super::{Command, Flags, OnLines, Pass, Place, Runtime, Terms};
 use crate::error::Outcome;
-use crate::id::TaskId;
+use crate::id::{Group, TaskId};
 use crate::store::{IndexSet, ListId, Map, State, StrandId, clone_in_place};
+
+type Groups = SmallVec<[Group; 1]>;
 
 const OUTCOMES: [Outcome; 3] = [Outcome::Done, Outcome::Failed, Outcome::Cancelled];
 
@@ -25,6 +28,14 @@ pub(super) struct Endings {
 }
 clone_in_place!([] Endings { joiners, followers, leaders, to_join, progress });
 
+impl Endings {
+    /// Whether any task is joined, or has had its progress read.
+    #[inline]
+    fn may_be_watched(&mut self) -> bool {
+        !self.joiners.is_empty() || !self.progress.get_mut().is_empty()
+    }
+}
+
 fn first_partner(pairs: &BTreeSet<(TaskId, TaskId)>, id: TaskId) -> Option<TaskId> {
     pairs.range((id, TaskId(0))..).next().filter(|pair| pair.0 == id).map(|pair| pair.1)
 }
@@ -39,13 +50,31 @@ impl Runtime {
     }
 
     /// Adds a task that was asked for, by the task at `spawner` if an act asked.
+    #[inline]
     pub(crate) fn admit(&mut self, id: TaskId, place: Place, terms: Terms, spawner: Option<usize>) {
         let position = self.tasks.push(id, place);
         self.sites.note(place, terms.site);
-        self.tasks[position].flags.set(Flags::LATE, true);
         let is_skipping = self.is_skipping();
-        self.tasks[position].flags.set(Flags::SKIPPED, is_skipping);
-        for leader in terms.after {
+        let flags = &mut self.tasks[position].flags;
+        flags.set(Flags::LATE, true);
+        flags.set(Flags::SKIPPED | Flags::NOTED, is_skipping);
+        if terms.after.is_empty() || !self.follow(position, terms.after) {
+            self.line_up(position);
+        }
+        spawner.inspect(|&spawner| self.inherit(spawner, position));
+        let parent = spawner.filter(|_| terms.inherits_groups);
+        if terms.follows_commands || parent.is_some_and(|parent| self.tasks.ties(parent).groups.is_some()) {
+            self.inherit_groups(position, parent, terms.group, terms.follows_commands);
+        } else if let Some(group) = terms.group {
+            self.join_group(group, position);
+        }
+    }
+
+    /// Has a new task wait for `leaders`. Says whether any of them is alive.
+    #[inline(never)]
+    fn follow(&mut self, position: usize, leaders: Vec<TaskId>) -> bool {
+        let id = self.tasks[position].id;
+        for leader in leaders {
             if let Some(leading) = self.tasks.position(leader).filter(|&leading| leading != position) {
                 self.endings.followers.insert((leader, id));
                 self.endings.leaders.insert((id, leader));
@@ -53,28 +82,28 @@ impl Runtime {
                 self.tasks[position].flags.set(Flags::NOTED | Flags::GATED, true);
             }
         }
-        if !self.tasks[position].flags.has(Flags::GATED) {
-            self.recall(position);
-        }
-        spawner.inspect(|&spawner| self.inherit(spawner, position));
-        let parent = spawner.filter(|_| terms.inherits_groups).map(|spawner| self.tasks[spawner].id);
-        let inherited = parent.map_or(&[][..], |parent| self.controls.groups_of(parent));
-        let mut groups = Groups::from_slice(inherited);
-        terms.group.into_iter().for_each(|group| groups.push(group));
-        if terms.follows_commands {
-            self.endings.to_join.insert(id, (parent, groups));
+        self.tasks[position].flags.has(Flags::GATED)
+    }
+
+    /// Adds a new task to the groups of `parent` and to its `own`: now, or in `join_groups`.
+    #[inline(never)]
+    fn inherit_groups(&mut self, position: usize, parent: Option<usize>, own: Option<Group>, is_for_later: bool) {
+        let groups: Groups = parent.into_iter().flat_map(|parent| self.groups_at(parent)).chain(own).collect();
+        if is_for_later {
+            self.endings.to_join.insert(self.tasks[position].id, (parent.map(|parent| self.tasks[parent].id), groups));
         } else {
-            groups.into_iter().for_each(|group| self.add_to_group(group, id));
+            groups.into_iter().for_each(|group| self.join_group(group, position));
         }
     }
 
     /// Adds a task to its groups, now that the commands asked before it have been served.
     pub(crate) fn join_groups(&mut self, id: TaskId) {
         let Some((parent, mut groups)) = self.endings.to_join.remove(&id) else { return };
-        groups.extend_from_slice(parent.map_or(&[], |parent| self.controls.groups_of(parent)));
+        groups.extend(parent.into_iter().flat_map(|parent| self.groups_of(parent)));
         groups.into_iter().for_each(|group| self.add_to_group(group, id));
     }
 
+    #[inline]
     fn inherit(&mut self, spawner: usize, position: usize) {
         let (parent, id) = (self.tasks[spawner], self.tasks[position].id);
         // A spawner that a message or a join woke answers for the timer that began the instant;
@@ -83,11 +112,9 @@ impl Runtime {
         if self.line.pass != Pass::Between {
             self.count_timer_wakes(position, parent.timer_wakes.max(behind));
         }
-        self.kin.adopt(parent.id, id);
+        self.adopt(spawner, position);
         self.trace_spawn(spawner, id);
         self.note_skipped_spawn(parent.id, id);
-        self.tasks[spawner].flags.set(Flags::NOTED, true);
-        self.tasks[position].flags.set(Flags::NOTED, true);
     }
 
     /// Removes a task whose act has ended or been cancelled.
@@ -99,11 +126,24 @@ impl Runtime {
             self.line.busy.remove(position);
         }
         self.tasks.remove(position);
-        if task.flags.has(Flags::NOTED)
-            || !self.endings.joiners.is_empty()
-            || !self.endings.progress.get_mut().is_empty()
-        {
-            self.announce_end(position, task.flags, outcome);
+        if task.flags.has(Flags::NOTED | Flags::TIED) || self.endings.may_be_watched() {
+            self.note_end(position, task.flags, outcome);
+        }
+    }
+
+    #[inline(never)]
+    fn note_end(&mut self, position: usize, flags: Flags, outcome: Outcome) {
+        if flags.only(Flags::STARTED | Flags::LATE) == Flags::LATE && outcome == Outcome::Cancelled {
+            // It was spawned and will never start, which is where spawns are counted.
+            self.line.allows();
+        }
+        if flags.has(Flags::TIED) {
+            let ties = self.tasks.take_ties(position);
+            self.members.leave(ties.groups);
+            ties.kin.inspect(|&key| self.kin.forget(key));
+        }
+        if flags.has(Flags::NOTED) || self.endings.may_be_watched() {
+            self.announce_end(position, flags, outcome);
         }
     }
 
@@ -118,10 +158,6 @@ impl Runtime {
             });
             self.strands.free_list(joiners);
         }
-        if flags.only(Flags::STARTED | Flags::LATE) == Flags::LATE {
-            // It was spawned and will never start, which is where spawns are counted.
-            self.line.allows();
-        }
         if flags.has(Flags::NOTED) {
             self.line.behind.remove(position);
             self.clocks.forget(id);
@@ -130,7 +166,6 @@ impl Runtime {
             }
             self.controls.forget(id);
             self.listeners.forget(id);
-            self.kin.forget(id);
             self.note_skipped_end(id, outcome);
             self.tell_followers(id, outcome);
         }

@@ -1,77 +1,106 @@
 //! Who spawned whom, so that a skip can take a task's descendants along.
 
+use slab::Slab;
 use smallvec::SmallVec;
 
+use super::Runtime;
 use crate::id::TaskId;
-use crate::store::{Map, clone_in_place};
+use crate::store::{Key, clone_in_place};
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct Relative {
-    parent: Option<TaskId>,
-    children: usize,
+    task: TaskId,
+    parent: Option<Key>,
+    children: u32,
     /// An ended task stays for as long as it links living ones.
     ended: bool,
 }
 
 #[derive(Default)]
-pub(super) struct Kin(Map<TaskId, Relative>);
+pub(super) struct Kin(Slab<Relative>);
 clone_in_place!([] Kin { 0 });
 
 impl Kin {
-    pub(super) fn adopt(&mut self, parent: TaskId, child: TaskId) {
-        self.0.entry(parent).or_default().children += 1;
-        self.0.insert(child, Relative { parent: Some(parent), ..Relative::default() });
-        self.link_past_ended(parent);
+    #[inline]
+    fn add(&mut self, task: TaskId, parent: Option<Key>) -> Key {
+        Key::new(self.0.insert(Relative { task, parent, children: 0, ended: false }))
     }
 
-    /// Points `id`, and the ended tasks above it, at the nearest living ancestor. Otherwise tasks that
+    /// Points `key`, and the ended tasks above it, at the nearest living ancestor. Otherwise tasks that
     /// each spawn the next would leave an ever longer chain.
-    fn link_past_ended(&mut self, id: TaskId) {
-        let above = || self.ancestors(id);
-        let ended: SmallVec<[TaskId; 4]> = above().take_while(|ancestor| self.0[ancestor].ended).collect();
-        let living = above().nth(ended.len());
-        for &id in ended.iter().rev().skip(1).chain((!ended.is_empty()).then_some(&id)) {
+    #[cold]
+    fn link_past_ended(&mut self, key: Key) {
+        let ended: SmallVec<[Key; 4]> = self.above(key).take_while(|above| self.0[above.index()].ended).collect();
+        let Some(&highest) = ended.last() else { return };
+        let living = self.0[highest.index()].parent;
+        for &key in ended.iter().rev().skip(1).chain([&key]) {
             if let Some(living) = living {
-                self.0.entry(living).or_default().children += 1;
+                self.0[living.index()].children += 1;
             }
-            let parent = std::mem::replace(&mut self.0.entry(id).or_default().parent, living);
+            let parent = std::mem::replace(&mut self.0[key.index()].parent, living);
             self.disown(parent);
         }
     }
 
     /// Takes one child from `parent`, and drops the ended tasks that then link nobody.
-    fn disown(&mut self, mut parent: Option<TaskId>) {
-        while let Some(id) = parent
-            && let Some(relative) = self.0.get_mut(&id)
-        {
+    #[inline]
+    fn disown(&mut self, mut parent: Option<Key>) {
+        while let Some(key) = parent {
+            let relative = &mut self.0[key.index()];
             relative.children -= 1;
             if !relative.ended || relative.children > 0 {
                 return;
             }
-            parent = self.0.remove(&id).and_then(|relative| relative.parent);
+            parent = self.0.remove(key.index()).parent;
         }
     }
 
-    pub(super) fn forget(&mut self, id: TaskId) {
-        if let Some(relative) = self.0.get_mut(&id) {
+    #[inline]
+    pub(super) fn forget(&mut self, key: Key) {
+        let relative = &mut self.0[key.index()];
+        if relative.children == 0 {
+            let parent = self.0.remove(key.index()).parent;
+            self.disown(parent);
+        } else {
             relative.ended = true;
-            relative.children += 1;
-            self.link_past_ended(id);
-            self.disown(Some(id));
+            self.link_past_ended(key);
         }
     }
 
-    /// The ancestors of `id`, nearest first. Some may have ended.
-    pub(super) fn ancestors(&self, id: TaskId) -> impl Iterator<Item = TaskId> {
-        std::iter::successors(Some(id), |id| self.0.get(id)?.parent).skip(1)
+    /// The ancestors of `key`, nearest first. Some may have ended.
+    fn above(&self, key: Key) -> impl Iterator<Item = Key> {
+        std::iter::successors(Some(key), |key| self.0[key.index()].parent).skip(1)
+    }
+}
+
+impl Runtime {
+    /// Records that the task at `spawner` spawned the new one at `position`.
+    #[inline]
+    pub(super) fn adopt(&mut self, spawner: usize, position: usize) {
+        let (parent, child) = (self.tasks[spawner].id, self.tasks[position].id);
+        let key = *self.tasks.ties_mut(spawner).kin.get_or_insert_with(|| self.kin.add(parent, None));
+        self.tasks.ties_mut(position).kin = Some(self.kin.add(child, Some(key)));
+        let relative = &mut self.kin.0[key.index()];
+        relative.children += 1;
+        if relative.parent.is_some_and(|above| self.kin.0[above.index()].ended) {
+            self.kin.link_past_ended(key);
+        }
     }
 
-    /// `root` and its descendants, some of which may have ended, in spawn order.
+    /// The ancestors of the task at `position`, nearest first. Some may have ended.
+    pub(super) fn ancestors(&self, position: usize) -> impl Iterator<Item = TaskId> {
+        let above = self.tasks.ties(position).kin.into_iter().flat_map(|key| self.kin.above(key));
+        above.map(|key| self.kin.0[key.index()].task)
+    }
+
+    /// `root` and, unless it has ended, its descendants, in spawn order. Some of those may have ended.
     pub(super) fn family(&self, root: TaskId) -> Vec<TaskId> {
-        let mut family = vec![root];
-        if self.0.get(&root).is_some_and(|relative| relative.children > 0) {
-            let younger = self.0.iter().filter(|(id, _)| **id > root);
-            let mut younger: Vec<_> = younger.filter_map(|(id, relative)| Some((*id, relative.parent?))).collect();
+        let (mut family, relatives) = (vec![root], &self.kin.0);
+        let key = self.tasks.position(root).and_then(|position| self.tasks.ties(position).kin);
+        if key.is_some_and(|key| relatives[key.index()].children > 0) {
+            let younger = relatives.iter().map(|(_, relative)| relative).filter(|relative| relative.task > root);
+            let mut younger: Vec<_> =
+                younger.filter_map(|child| Some((child.task, relatives[child.parent?.index()].task))).collect();
             younger.sort_unstable();
             // A parent is older than its child, so it has been placed by the time the child is.
             for (id, parent) in younger {

@@ -11,6 +11,7 @@ mod idleness;
 mod keys;
 mod kin;
 mod listeners;
+mod lone_turns;
 mod members;
 mod recording;
 pub(crate) mod records;
@@ -68,6 +69,7 @@ pub(crate) struct Runtime {
     clocks: clocks::Clocks,
     pub(crate) controls: control::Controls,
     endings: endings::Endings,
+    members: members::Members,
     kin: kin::Kin,
     claims: claims::Claims,
     buckets: buckets::Buckets,
@@ -105,6 +107,7 @@ impl Runtime {
             clocks: Default::default(),
             controls: Default::default(),
             endings: Default::default(),
+            members: Default::default(),
             kin: Default::default(),
             claims: Default::default(),
             buckets: Default::default(),

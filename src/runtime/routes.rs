@@ -10,7 +10,7 @@ use super::keys::Keys;
 use super::{Pass, Runtime};
 use crate::bus::{FilterId, Origin, Turn};
 use crate::id::TaskId;
-use crate::store::{IndexSet, ListId, Manner, Map, State, StrandId, clone_in_place};
+use crate::store::{ListId, Manner, Map, State, StrandId, clone_in_place};
 
 /// Set in a listener's `subject` when the rest of that is the number of an audience, not of a channel.
 const AUDIENCE: u32 = 1 << 31;
@@ -59,6 +59,11 @@ impl Runtime {
         self.bus.post(message, origin);
     }
 
+    #[inline]
+    pub(crate) fn has_addresses(&self) -> bool {
+        !self.routes.addresses.is_empty()
+    }
+
     /// The tasks that undelivered messages are addressed to, in order.
     #[inline]
     pub(crate) fn addresses(&self) -> impl ExactSizeIterator<Item = TaskId> {
@@ -71,7 +76,7 @@ impl Runtime {
     #[inline(always)]
     pub(crate) fn turn_to_addressee(&mut self) -> Option<usize> {
         let (&(serial, task), run) = (self.routes.addresses.front()?, self.bus.front()?);
-        if serial != self.bus.undelivered().start || !self.line.due.is_empty() || !self.is_a_message_next() {
+        if serial != self.bus.undelivered().start || !self.is_a_message_next() {
             return None;
         }
         let position = self.tasks.position(task)?;

@@ -52,7 +52,7 @@ impl Runtime {
         let is_signal =
             |id: StrandId, manner| (self.strands[id].state, self.strands[id].manner) == (State::SkipSignal, manner);
         let mut strands: Vec<_> =
-            self.positions(&self.kin.family(root)).into_iter().map(|position| self.tasks[position].strand).collect();
+            self.positions(&self.family(root)).into_iter().map(|position| self.tasks[position].strand).collect();
         while let Some(id) = strands.pop() {
             if is_signal(id, Manner::StopsSkip) {
                 return true;
@@ -136,7 +136,7 @@ impl Runtime {
         let mut unblocked = Vec::new();
         for skip in self.skips.waiting.iter().filter(|skip| is_first_look || skip.family.iter().any(is_due)) {
             let may_run = |&position: &usize| {
-                self.controls.pausers_of(self.tasks[position].id).all(|pauser| skip.overridden.contains(&pauser))
+                self.pausers_of(self.tasks[position].id).all(|pauser| skip.overridden.contains(&pauser))
             };
             if self.tasks.position(skip.family[0]).iter().all(may_run) && self.hold_up(&skip.family).is_none() {
                 unblocked.push((skip.family[0], self.positions(&skip.family).into_iter().filter(may_run).collect()));

@@ -195,9 +195,9 @@ impl Runtime {
             self.skips.waiting.extract_if(.., |skip| skip.family[0] == root).next().filter(|_| goes_on_by_itself);
         let (overridden, report) = match earlier {
             Some(skip) => (skip.overridden, skip.report),
-            None => (self.controls.obstacles_of(root).collect(), None),
+            None => (self.obstacles_of(root).collect(), None),
         };
-        let family = self.kin.family(root);
+        let family = self.family(root);
         let positions = self.positions(&family);
         let moves = |target: &Target| matches!(target, Target::Task(id) if family.binary_search(id).is_ok());
         let holds = self.line.holds.extract_if(.., |_, target| moves(target)).collect();

@@ -7,7 +7,7 @@ use std::ops::{BitOr, Index, IndexMut};
 
 use super::Runtime;
 use crate::id::TaskId;
-use crate::store::{IndexSet, StrandId, clone_in_place, push_tight};
+use crate::store::{IndexSet, Key, StrandId, clone_in_place, push_tight};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Flags(u16);
@@ -31,6 +31,8 @@ impl Flags {
     pub(crate) const SKIPPED: Self = Self(1 << 7);
     /// Some side table knows it, and must hear of its end.
     pub(crate) const NOTED: Self = Self(1 << 8);
+    /// It has `Ties`.
+    pub(crate) const TIED: Self = Self(1 << 9);
 
     #[inline]
     pub(crate) fn has(self, any: Self) -> bool {
@@ -77,10 +79,16 @@ pub(crate) struct Task {
 }
 
 impl Task {
-    /// Whether nothing but being busy has made it due, if this is the first pass of a tick.
+    /// Whether it has a clock of its own, or has stopped for a request.
     #[inline]
-    pub(crate) fn is_only_busy(&self) -> bool {
-        self.flags.only(Flags::BUSY | Flags::YIELDED) == Flags::BUSY
+    pub(crate) fn is_unusual(&self) -> bool {
+        self.flags.has(Flags::YIELDED | Flags::CLOCKED)
+    }
+
+    /// Whether it has started, and is called only for what it waits for.
+    #[inline]
+    pub(crate) fn is_at_rest(&self) -> bool {
+        self.flags.only(Flags::STARTED | Flags::BUSY | Flags::YIELDED) == Flags::STARTED
     }
 
     #[inline]
@@ -95,17 +103,28 @@ impl Task {
     }
 }
 
+/// Where a task is listed among others.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Ties {
+    /// Its first membership of a group.
+    pub(super) groups: Option<Key>,
+    /// Its place among spawners and what they spawned.
+    pub(super) kin: Option<Key>,
+}
+
 /// The `pool` of a gap.
 const GONE: u16 = u16::MAX;
 
 #[derive(Default)]
 pub(crate) struct Tasks {
     table: Vec<Task>,
+    /// By position, as far as the last task that has any.
+    ties: Vec<Ties>,
     gaps: usize,
     /// If there are gaps, the position of the first.
     first_gap: usize,
 }
-clone_in_place!([] Tasks { table, gaps, first_gap });
+clone_in_place!([] Tasks { table, ties, gaps, first_gap });
 
 impl Index<usize> for Tasks {
     type Output = Task;
@@ -138,6 +157,26 @@ impl Tasks {
     #[inline]
     pub(crate) fn is_live(&self, position: usize) -> bool {
         self[position].is_live()
+    }
+
+    #[inline]
+    pub(super) fn ties(&self, position: usize) -> Ties {
+        self.ties.get(position).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    pub(super) fn ties_mut(&mut self, position: usize) -> &mut Ties {
+        self.table[position].flags.set(Flags::TIED, true);
+        while self.ties.len() <= position {
+            push_tight(&mut self.ties, Ties::default());
+        }
+        &mut self.ties[position]
+    }
+
+    /// The task must have had ties.
+    #[inline]
+    pub(super) fn take_ties(&mut self, position: usize) -> Ties {
+        std::mem::take(&mut self.ties[position])
     }
 
     /// `id` must be above all that were added before.
@@ -201,23 +240,27 @@ impl Runtime {
     /// Closes the gaps once that moves no more tasks than have ended. Positions change.
     #[inline]
     pub(crate) fn compact(&mut self) {
-        let Tasks { table, gaps, first_gap } = &self.tasks;
+        let Tasks { table, gaps, first_gap, .. } = &self.tasks;
         if *gaps > 0 && 2 * gaps >= table.len() - first_gap {
             self.close_gaps();
         }
     }
 
     fn close_gaps(&mut self) {
-        let Tasks { table, gaps, first_gap } = &mut self.tasks;
+        let Tasks { table, ties, gaps, first_gap } = &mut self.tasks;
         let live = table.len() - std::mem::take(gaps);
         let mut from = *first_gap;
         for to in *first_gap..live {
             while table[from].pool == GONE {
                 from += 1;
             }
-            table[to] = table[from];
-            if !table[to].strand.is_none() {
-                self.strands.make_root(table[to].strand, to);
+            let task = table[from];
+            table[to] = task;
+            if task.flags.has(Flags::TIED) {
+                ties.swap(to, from);
+            }
+            if !task.strand.is_none() {
+                self.strands.make_root(task.strand, to);
             }
             for set in [&mut self.line.due, &mut self.line.busy, &mut self.line.fresh] {
                 if !set.is_empty() && set.contains(from) {

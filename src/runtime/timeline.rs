@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use super::{Flags, OnLines, Runtime};
-use crate::bus::{Origin, SHRINK_PERIOD, Stored, Turn};
+use crate::bus::{Origin, SHRINK_PERIOD, Turn};
 use crate::id::{Target, TaskId};
 use crate::limits::CAUSED_PER_INSTANT;
 use crate::store::{IndexSet, ListId, State, StrandId, Strands, TaskSet, clone_in_place};
@@ -41,7 +41,7 @@ pub(crate) struct Timeline {
     pub(super) released: ListId,
     /// Tasks to call then, which missed their turn.
     pub(super) recalled: Vec<TaskId>,
-    pub(super) timers: Timers,
+    pub(crate) timers: Timers,
     pub(super) tick_wheel: Wheel<0>,
     pub(super) tick_waits: usize,
     /// Timed pauses, by when they end and then in the order asked.
@@ -102,6 +102,22 @@ impl Timeline {
         self.timers.has_any_by(self.clock.end) || !self.holds.is_empty()
     }
 
+    /// Takes the next task to start, if the allowance has room for it.
+    #[inline]
+    pub(super) fn take_fresh(&mut self) -> Option<usize> {
+        let (base, word) = self.fresh.first_word().filter(|_| self.allows())?;
+        self.fresh.remove_word(base, word & word.wrapping_neg());
+        Some(base + word.trailing_zeros() as usize)
+    }
+
+    #[inline]
+    pub(super) fn move_to(&mut self, instant: u64) {
+        (self.clock.now, self.instant_wakes) = (instant, 0);
+        if self.allowance > 0 {
+            self.allowance = CAUSED_PER_INSTANT;
+        }
+    }
+
     /// Takes one from the allowance, if any is left.
     #[inline]
     pub(super) fn allows(&mut self) -> bool {
@@ -125,12 +141,19 @@ impl Runtime {
         self.on_line_of(position, |runtime| runtime.recall(position));
     }
 
+    /// Has a task that was asked for started as soon as the order allows.
+    #[inline]
+    pub(super) fn line_up(&mut self, position: usize) {
+        let line = &mut self.line;
+        if line.pass == Pass::Between { &mut line.due } else { &mut line.fresh }.insert(position);
+    }
+
     /// Has a task called as soon as the order allows.
     #[cold]
     pub(super) fn recall(&mut self, position: usize) {
         let task = self.tasks[position];
         if self.line.pass != Pass::Between && task.flags.only(Flags::STARTED | Flags::LATE) == Flags::LATE {
-            self.line.fresh.insert(position);
+            self.line_up(position);
         } else if position >= self.line.passed {
             self.line.due.insert(position);
         } else {
@@ -221,18 +244,6 @@ impl Runtime {
             || (self.line.has_timers() && self.fire_timers())
     }
 
-    /// Whether `next_pass` would have nothing to do before it came to the next message. No task may be due.
-    #[inline(always)]
-    pub(super) fn is_a_message_next(&mut self) -> bool {
-        self.end_slice();
-        let line = &self.line;
-        let has_tasks = !line.behind.is_empty() | !line.fresh.is_empty();
-        let has_released = !self.strands.first(line.released).is_none() | !line.recalled.is_empty();
-        let is_replaying = matches!(line.turn, Some(Turn { stored: Stored::Kept(_), .. }));
-        let has_kept = is_replaying | !line.unheard.is_empty() | !line.replay.is_empty();
-        !(has_tasks | has_released | has_kept | self.has_waiting_skips())
-    }
-
     #[inline]
     fn catch_up(&mut self) -> bool {
         let any = !self.line.behind.is_empty();
@@ -275,11 +286,7 @@ impl Runtime {
 
     #[inline]
     fn start_fresh(&mut self) -> bool {
-        let line = &mut self.line;
-        let Some(position) = line.fresh.first_from(0).filter(|_| line.allows()) else { return false };
-        line.fresh.remove(position);
-        line.due.insert(position);
-        true
+        self.has_fresh() && self.line.take_fresh().inspect(|&position| self.line.due.insert(position)).is_some()
     }
 
     #[inline]
@@ -291,31 +298,41 @@ impl Runtime {
         }
         let mut fired = false;
         while let Some(id) = self.line.timers.pop_due(&mut self.strands, now) {
-            self.ring(id, true);
+            self.ring_for_pass(id, true);
             fired = true;
         }
         if !fired && self.line.timers.has_last() {
-            fired = self.line.timers.pop_last(&mut self.strands).inspect(|&id| self.ring(id, false)).is_some();
+            fired = self.line.timers.pop_last(&mut self.strands).inspect(|&id| self.ring_for_pass(id, false)).is_some();
         }
         // A loop of its own, in which the cache misses on the tasks overlap.
         while let Some(position) = self.line.rung.pop() {
-            let wakes = self.tasks[position as usize].timer_wakes.saturating_add(1);
-            self.count_timer_wakes(position as usize, wakes);
-            self.line.instant_wakes = self.line.instant_wakes.max(wakes);
+            self.count_ring(position as usize);
         }
         fired
     }
 
-    /// Wakes the strand of a timer that has fired.
+    /// Wakes the strand of a timer that has fired. Gives its task, if that is due now and was not before.
     #[inline(always)]
-    fn ring(&mut self, id: StrandId, first_at_instant: bool) {
+    pub(super) fn ring(&mut self, id: StrandId, first_at_instant: bool) -> Option<usize> {
         if self.strands[id].subject != 0 {
             self.reach_local_deadline(id, first_at_instant);
         }
-        if let Some(position) = self.strands.wake(id) {
+        self.strands.wake(id)
+    }
+
+    #[inline(always)]
+    fn ring_for_pass(&mut self, id: StrandId, first_at_instant: bool) {
+        if let Some(position) = self.ring(id, first_at_instant) {
             self.line.due.insert(position);
             self.line.rung.push(position as u32);
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn count_ring(&mut self, position: usize) {
+        let wakes = self.tasks[position].timer_wakes.saturating_add(1);
+        self.count_timer_wakes(position, wakes);
+        self.line.instant_wakes = self.line.instant_wakes.max(wakes);
     }
 
     #[inline]
@@ -341,11 +358,7 @@ impl Runtime {
 
     fn move_to_next_instant(&mut self) -> bool {
         let Some(deadline) = self.next_deadline(self.line.clock.end) else { return false };
-        self.line.clock.now = deadline;
-        self.line.instant_wakes = 0;
-        if self.line.allowance > 0 {
-            self.line.allowance = CAUSED_PER_INSTANT;
-        }
+        self.line.move_to(deadline);
         self.fire_timers();
         true
     }
@@ -361,7 +374,8 @@ impl Runtime {
 
     #[inline]
     pub(super) fn reset_timer_wakes(&mut self) {
-        self.line.counted.drain(..).for_each(|position| self.tasks[position as usize].timer_wakes = 0);
+        self.line.counted.iter().for_each(|&position| self.tasks[position as usize].timer_wakes = 0);
+        self.line.counted.clear();
     }
 
     /// Gives back what the scheduler's tick no longer needs.

@@ -142,7 +142,7 @@ impl Runtime {
     }
 
     #[inline(always)]
-    fn arm(&mut self, position: usize, id: StrandId, cause: Cause) {
+    pub(crate) fn arm(&mut self, position: usize, id: StrandId, cause: Cause) {
         match cause {
             Cause::Sleep { nanos, clock, manner } => self.set_timer(position, id, nanos, clock, manner),
             Cause::Ticks(count) => self.count_ticks(id, count.into()),
@@ -191,10 +191,11 @@ impl Runtime {
     #[inline(always)]
     pub(crate) fn end_wait(&mut self, id: StrandId) {
         if !id.is_none() {
-            if self.strands[id].state != State::Idle {
+            let strand = &mut self.strands[id];
+            strand.woken = false;
+            if strand.state != State::Idle {
                 self.disarm(id);
             }
-            self.strands[id].woken = false;
         }
     }
 
@@ -246,6 +247,8 @@ impl Runtime {
         if matches!(strand.state, State::Listening | State::Heard) {
             self.stop_listening(id);
         }
+        // Once more, because what was freed on the way may have woken it.
+        self.strands[id].woken = false;
     }
 
     #[inline(always)]
@@ -320,7 +323,7 @@ impl Runtime {
         !id.is_none() && self.strands[id].state == State::Held
     }
 
-    /// Records that a task which had not started said `Continue`.
+    /// Records that a task which has no strand, and was not busy, said `Continue`.
     #[inline]
     pub(crate) fn make_busy(&mut self, position: usize) {
         self.tasks[position].flags.set(Flags::STARTED | Flags::BUSY, true);

@@ -1,6 +1,5 @@
 //! Leaves whose closures may capture and still be saved, because they cannot change what they capture.
 
-use std::any::Any;
 use std::time::Duration;
 
 use serde::Serialize;

@@ -1,14 +1,13 @@
 //! Posting a message to one task.
 
 use std::hint::black_box;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::Scheduler;
-use super::pass::{TOO_MANY_TO_CACHE, WARMED_AT_ONCE, call_one, warm};
+use super::pass::{WARMED_AT_ONCE, warm};
 use crate::act::{Cx, Pools, Remote};
 use crate::bus::Origin;
 use crate::id::TaskId;
-use crate::runtime::{Command, Flags, Requests, Runtime};
+use crate::runtime::{Command, Requests, Runtime};
 
 /// Messages for one task.
 impl<W: 'static> Scheduler<W> {
@@ -38,45 +37,14 @@ impl<W: 'static> Scheduler<W> {
     pub fn post_input_to<E: Clone + 'static>(&mut self, task: TaskId, event: E) {
         self.rt.post_to(task, event, Origin::Input);
     }
-
-    /// While the next thing to do is an addressed message for a plain listener, calls its task with no
-    /// pass prepared for it. Stops at a request or a panic. Says whether it called any.
-    #[inline(never)]
-    pub(super) fn call_addressees(&mut self, world: &mut W) -> bool {
-        let Self { pools, rt, requests, .. } = self;
-        if requests.is_pending() || rt.is_in_skip() || rt.is_tracing() {
-            return false;
-        }
-        let (mut has_called, is_crowded) = (false, rt.tasks.len() >= TOO_MANY_TO_CACHE);
-        let call = || {
-            let mut cx = Cx::plain(rt, requests, 0);
-            loop {
-                if is_crowded && cx.rt.addresses().len().is_multiple_of(WARMED_AT_ONCE) {
-                    warm_addressees(pools, cx.rt);
-                }
-                let Some(position) = cx.rt.turn_to_addressee() else { return };
-                has_called = true;
-                if !call_one(pools, world, &mut cx, requests, position, Flags::NONE) {
-                    return;
-                }
-            }
-        };
-        if let Err(panic) = catch_unwind(AssertUnwindSafe(call)) {
-            rt.unwound(rt.line.passed - 1, panic);
-        }
-        has_called
-    }
 }
 
 /// Warms the tasks that the next messages are for.
 #[inline(never)]
 pub(super) fn warm_addressees<W: 'static>(pools: &Pools<W>, rt: &Runtime) {
-    let (mut positions, mut count) = ([0; WARMED_AT_ONCE], 0);
-    for position in rt.addresses().take(WARMED_AT_ONCE).filter_map(|task| rt.tasks.entry_of(task)) {
-        (positions[count], count) = (position as u32, count + 1);
-    }
-    warm(pools, rt, &positions[..count]);
-    let roots = positions[..count].iter().map(|&position| rt.tasks[position as usize].strand);
+    let positions = || rt.addresses().take(WARMED_AT_ONCE).filter_map(|task| rt.tasks.entry_of(task));
+    warm(pools, rt, positions());
+    let roots = positions().map(|position| rt.tasks[position].strand);
     black_box(roots.fold(0, |read, root| read ^ rt.strands.touch_neighbours(root)));
 }
 

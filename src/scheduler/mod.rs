@@ -1,12 +1,14 @@
 //! The owner of all tasks, and what a game asks of it between ticks.
 
 mod addressed;
+mod burst;
 mod commands;
 mod idle;
 mod inspect;
 mod messages;
 mod pass;
 mod save_error;
+mod singly;
 mod skip;
 mod snapshot;
 mod tick;

@@ -27,7 +27,7 @@ impl<W: 'static> Scheduler<W> {
         if !self.rt.ports.is_empty() {
             self.rt.ports.take_in(&mut self.rt.bus, self.rt.line.clock.ticks);
         }
-        if self.rt.addresses().len() > 1 && self.rt.tasks.len() >= TOO_MANY_TO_CACHE {
+        if self.rt.has_addresses() && self.rt.tasks.len() >= TOO_MANY_TO_CACHE {
             warm_addressees(&self.pools, &self.rt);
         }
         self.rt.begin_tick(dt);
@@ -43,7 +43,7 @@ impl<W: 'static> Scheduler<W> {
     }
 
     /// Runs the pass that is prepared and all that follow at this instant. Says `false` if the skip
-    /// that is going on ended on the way.
+    /// that is going on ended on the way. Outside a skip, it may go on to later instants of the tick.
     #[inline]
     pub(super) fn play_instant(&mut self, world: &mut W) -> bool {
         loop {
@@ -56,7 +56,7 @@ impl<W: 'static> Scheduler<W> {
             loop {
                 if !self.rt.line.due.is_empty() {
                     self.call_due(world);
-                } else if self.rt.addresses().len() == 0 || !self.call_addressees(world) {
+                } else if !self.call_singly(world) {
                     break;
                 }
                 if self.requests.is_pending() {

@@ -5,6 +5,8 @@ mod reuse;
 mod strands;
 mod type_map;
 
+use std::num::NonZeroU32;
+
 pub use index_set::{IndexSet, WideSet};
 pub(crate) use index_set::{TaskSet, WORD, try_each_bit};
 pub(crate) use reuse::clone_in_place;
@@ -28,4 +30,20 @@ pub(crate) fn push_tight<T>(table: &mut Vec<T>, value: T) {
         table.reserve_exact(growth(table.len()));
     }
     table.push(value);
+}
+
+/// A key of a slab, in a form whose `Option` takes four bytes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Key(NonZeroU32);
+
+impl Key {
+    #[inline]
+    pub(crate) fn new(index: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
 }

@@ -57,6 +57,11 @@ impl<T: ?Sized> TypeMap<T> {
         self.values_mut().enumerate().map(|(number, value)| (value, source.values.get(number).map(|value| &**value)))
     }
 
+    #[inline]
+    pub(crate) fn get_mut(&mut self, number: u32) -> Option<&mut T> {
+        self.values.get_mut(number as usize).map(|value| &mut **value)
+    }
+
     pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.values.iter_mut().map(|value| &mut **value)
     }

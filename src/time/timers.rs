@@ -37,6 +37,11 @@ fn is_live(strands: &Strands, Reverse((deadline, id)): Entry) -> bool {
     strands[id].state == State::TimerSoon && strands[id].key == deadline
 }
 
+#[inline]
+fn goes_last(strands: &Strands, id: StrandId) -> bool {
+    matches!(strands[id].manner, Manner::Last | Manner::Onlooking)
+}
+
 fn place(strands: &Strands, id: StrandId) -> Place {
     let mut place: Place = strands.ancestry(id).collect();
     place.reverse();
@@ -49,15 +54,21 @@ impl Timers {
         Self { wheel: Wheel::spent(), ..Self::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert(&mut self, strands: &mut Strands, id: StrandId, deadline: u64) {
-        (strands[id].state, strands[id].key) = (State::Timer, deadline);
+        let strand = &mut strands[id];
+        (strand.state, strand.key) = (State::Timer, deadline);
         if !self.wheel.insert(strands, id) {
-            strands[id].state = State::TimerSoon;
-            self.added.push(Reverse((deadline, id)));
-            if self.added.len() > self.prune_at {
-                self.prune(strands);
-            }
+            self.insert_soon(strands, id, deadline);
+        }
+    }
+
+    #[inline(never)]
+    fn insert_soon(&mut self, strands: &mut Strands, id: StrandId, deadline: u64) {
+        strands[id].state = State::TimerSoon;
+        self.added.push(Reverse((deadline, id)));
+        if self.added.len() > self.prune_at {
+            self.prune(strands);
         }
     }
 
@@ -124,7 +135,7 @@ impl Timers {
             if !is_live(strands, entry) {
                 continue;
             }
-            if !matches!(strands[id].manner, Manner::Last | Manner::Onlooking) {
+            if !goes_last(strands, id) {
                 strands[id].state = State::Idle;
                 return Some(id);
             }
@@ -133,11 +144,46 @@ impl Timers {
         }
     }
 
+    /// Takes the soonest timer if it is after `now` and not after `end`, and an ordinary one that has its
+    /// instant to itself. Gives its deadline too.
+    #[inline(always)]
+    pub(crate) fn pop_lone(&mut self, strands: &mut Strands, now: u64, end: u64) -> Option<(u64, StrandId)> {
+        loop {
+            let (&entry, later) = self.sorted.split_last()?;
+            let Reverse((deadline, id)) = entry;
+            let is_as_soon = |other: &Entry| other.0.0 <= deadline;
+            let has_rival = later.last().is_some_and(is_as_soon) || self.added.peek().is_some_and(is_as_soon);
+            if deadline <= now || deadline > end || has_rival || self.has_last() {
+                return None;
+            }
+            let is_live = is_live(strands, entry);
+            if is_live && goes_last(strands, id) {
+                return None;
+            }
+            self.sorted.pop();
+            if is_live {
+                strands[id].state = State::Idle;
+                return Some((deadline, id));
+            }
+        }
+    }
+
+    /// The timers that were taken from the wheel, soonest first. Some may have been cancelled.
+    #[inline]
+    pub(crate) fn soonest(&self) -> impl ExactSizeIterator<Item = StrandId> {
+        self.sorted.iter().rev().map(|entry| entry.0.1)
+    }
+
+    /// Whether one of those is due by `end`.
+    #[inline]
+    pub(crate) fn has_sorted_by(&self, end: u64) -> bool {
+        self.sorted.last().is_some_and(|entry| entry.0.0 <= end)
+    }
+
     /// Whether a timer may be due by `end`. It is quick, and may say so of a cancelled one.
     #[inline]
     pub(crate) fn has_any_by(&self, end: u64) -> bool {
-        let is_due = |entry: &Entry| entry.0.0 <= end;
-        self.sorted.last().is_some_and(is_due) || self.added.peek().is_some_and(is_due) || self.has_last()
+        self.has_sorted_by(end) || self.added.peek().is_some_and(|entry| entry.0.0 <= end) || self.has_last()
     }
 
     #[inline]

@@ -37,6 +37,15 @@ impl<const SHIFT: u32> Wheel<SHIFT> {
         if slot <= self.passed {
             return false;
         }
+        match self.near.filter(|_| slot - self.passed <= SLOTS && id.number() < CROWD) {
+            Some(near) => strands.link(near + (slot % SLOTS) as ListId, id),
+            None => self.insert_anywhere(strands, id, slot),
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn insert_anywhere(&mut self, strands: &mut Strands, id: StrandId, slot: u64) {
         let near = *self.near.get_or_insert_with(|| strands.new_lists(SLOTS as usize));
         let list = if slot - self.passed > SLOTS {
             *self.far.get_or_insert_with(|| strands.new_lists(SLOTS as usize)) + (slot / SLOTS % SLOTS) as ListId
@@ -47,7 +56,6 @@ impl<const SHIFT: u32> Wheel<SHIFT> {
             crowd + (slot % SLOTS) as ListId * WAYS + id.number() % WAYS
         };
         strands.link(list, id);
-        true
     }
 
     /// Hands over every strand whose slot is not after that of `key`.

@@ -175,3 +175,12 @@ fn spawns_that_are_cancelled_before_they_start_count_too() {
     stage.tick(0);
     assert_eq!(stage.world.count, cuetree::limits::CAUSED_PER_INSTANT);
 }
+
+#[test]
+fn a_spawn_that_is_done_at_once_counts_once_towards_the_limit() {
+    let tally = call(|world: &mut World| world.count += 1);
+    let (mut stage, _) =
+        Stage::with(ask(move |cx, _| (0..CAUSED_PER_INSTANT).for_each(|_| _ = cx.spawn(tally.clone()))));
+    stage.tick(10);
+    assert_eq!((stage.world.count, stage.scheduler.len()), (CAUSED_PER_INSTANT, 0));
+}

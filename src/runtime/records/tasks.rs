@@ -73,10 +73,10 @@ impl Runtime {
             yielded: flags.has(Flags::YIELDED),
             late: flags.has(Flags::LATE),
             clock: self.clocks.tasks.get(&id).copied(),
-            groups: self.controls.groups_of(id).to_vec(),
+            groups: self.groups_at(position).collect(),
             paused_since: self.controls.paused_since.get(&id).copied(),
             deaf: self.listeners.deaf.get(&id).cloned().unwrap_or_default(),
-            parent: self.kin.ancestors(id).find(|&ancestor| is_saved(ancestor)),
+            parent: self.ancestors(position).find(|&ancestor| is_saved(ancestor)),
             after: self.leaders_of(id).collect(),
             progress: self.endings.progress.borrow().get(&id).map(|reading| reading.to_bits()),
         })
@@ -155,19 +155,20 @@ impl Runtime {
         }
         self.clocks.tasks.extend(record.clock.map(|clock| (id, clock)));
         for &group in &record.groups {
-            self.controls.members.entry(group).or_default().insert(id);
-            self.controls.groups.entry(id).or_default().push(group);
+            self.enrol(group, position);
         }
         self.controls.paused_since.extend(record.paused_since.map(|serial| (id, serial)));
         for deafness in &record.deaf {
             self.listeners.deaf_until = self.listeners.deaf_until.max(deafness.serials.end);
             self.listeners.deaf.entry(id).or_default().push(deafness.clone());
         }
-        record.parent.inspect(|&parent| self.kin.adopt(parent, id));
+        if let Some(spawner) = record.parent.and_then(|parent| self.tasks.position(parent)) {
+            self.adopt(spawner, position);
+        }
         self.endings.leaders.extend(record.after.iter().map(|&leader| (id, leader)));
         self.endings.followers.extend(record.after.iter().map(|&leader| (leader, id)));
         self.endings.progress.get_mut().extend(record.progress.map(|bits| (id, f32::from_bits(bits))));
-        // A later task may yet name it as its parent or leader.
+        // A later task may yet name it as its leader.
         self.tasks[position].flags.set(Flags::NOTED, true);
         self.tasks[position].strand = root;
         Ok(())
