@@ -11,13 +11,14 @@ use crate::bus::Burst;
 use crate::error::Outcome;
 use crate::id::TaskId;
 use crate::runtime::{Place, Requests, Runtime, Task, Terms};
-use crate::store::{TypeMap, counterpart, growth, try_each_bit};
+use crate::store::{StrandId, TypeMap, counterpart, growth, try_each_bit};
 
 pub(crate) trait AnyPool<W>: Any {
     /// Calls the tasks whose bits are set in `due`, counted from position `base`, as long as they are of the
     /// first one's kind and make no request. They are on the timeline's clock, and busy in the pass for that.
-    fn sweep(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64);
-    /// The same for tasks that are new or have been woken, and are not busy.
+    /// Stops early at one that does more than stay busy.
+    fn sweep(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64) -> Unanswered;
+    /// The same for tasks that are new or have been woken, and are not busy. It acts on all their answers.
     fn rouse(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64);
     fn run(&mut self, key: u32, world: &mut W, cx: &mut Cx<'_, W>) -> Step;
     fn can_hear(&self, key: u32, messages: Burst<'_>) -> bool;
@@ -34,6 +35,9 @@ pub(crate) trait AnyPool<W>: Any {
     /// Reads a word of the act, so that it is in the cache when it is called.
     fn touch(&self, key: u32) -> usize;
 }
+
+/// The step and the strand of the task that was called last, if they are still to be acted on.
+type Unanswered = Option<(Step, StrandId)>;
 
 /// The delivery of a burst. It stops at a request, and says how far it had come then, or at a panic.
 pub(crate) struct Hearing<'a> {
@@ -65,58 +69,78 @@ impl Hearing<'_> {
 struct Pool<A>(Slab<A>);
 
 impl<A> Pool<A> {
+    /// Calls the tasks in `due` while they are of the first one's kind and make no request. Hands `answered`
+    /// each step, with the task as it stood, until that breaks.
     #[inline(always)]
-    fn call_alike<W, const BUSY: bool>(
+    fn call_alike<W, B>(
         &mut self,
         world: &mut W,
-        rt: &mut Runtime,
-        requests: &Requests,
-        base: usize,
+        cx: &mut Cx<'_, W>,
         due: u64,
-    ) where
+        mut answered: impl FnMut(&mut Self, &mut Cx<'_, W>, Task, Step) -> ControlFlow<B>,
+    ) -> Option<B>
+    where
         A: Act<W>,
     {
-        let kind = rt.tasks[base + due.trailing_zeros() as usize].kind();
-        let mut cx = Cx::plain(rt, requests, base);
-        let _ = try_each_bit(
+        let (base, requests) = (cx.position, cx.requests);
+        let kind = cx.rt.tasks[base + due.trailing_zeros() as usize].kind();
+        let stop = try_each_bit(
             base,
             due,
             #[inline(always)]
             |position| {
                 let task = cx.rt.tasks[position];
                 if task.kind() != kind {
-                    return ControlFlow::Break(());
+                    return ControlFlow::Break(None);
                 }
                 (cx.rt.line.passed, cx.position, cx.strand) = (position + 1, position, task.strand);
-                let step = self.0[task.key as usize].run(world, &mut cx);
-                let has_ended = match step {
-                    Step::Continue if BUSY && cx.strand == task.strand => false,
-                    Step::Continue if cx.strand.is_none() => {
-                        cx.rt.make_busy(position);
-                        false
-                    }
-                    Step::Done if !BUSY && cx.strand == task.strand && !requests.is_pending() => {
-                        cx.rt.finish(position, Outcome::Done);
-                        true
-                    }
-                    step => cx.rt.take_answer(position, cx.strand, step),
-                };
-                if has_ended {
-                    self.0.remove(task.key as usize);
-                }
-                if requests.is_pending() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                let step = self.0[task.key as usize].run(world, cx);
+                answered(self, cx, task, step).map_break(Some)?;
+                if requests.is_pending() { ControlFlow::Break(None) } else { ControlFlow::Continue(()) }
             },
         );
+        stop.break_value()?
     }
 }
 
 impl<W: 'static, A: Act<W>> AnyPool<W> for Pool<A> {
-    fn sweep(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64) {
-        self.call_alike::<W, true>(world, rt, requests, base, due);
+    fn sweep(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64) -> Unanswered {
+        // The loop makes no call of its own, so a small act keeps all that it needs in registers.
+        let (step, new_strand) = self.call_alike(
+            world,
+            &mut Cx::plain(rt, requests, base),
+            due,
+            #[inline(always)]
+            |_, cx, task, step| match step {
+                Step::Continue if cx.strand == task.strand => ControlFlow::Continue(()),
+                step => ControlFlow::Break((step, (cx.strand != task.strand).then_some(cx.strand))),
+            },
+        )?;
+        Some((step, new_strand.unwrap_or(rt.tasks[rt.line.passed - 1].strand)))
     }
 
     fn rouse(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64) {
-        self.call_alike::<W, false>(world, rt, requests, base, due);
+        self.call_alike::<W, ()>(
+            world,
+            &mut Cx::plain(rt, requests, base),
+            due,
+            #[inline(always)]
+            |pool, cx, task, step| {
+                match step {
+                    Step::Continue if cx.strand.is_none() => cx.rt.make_busy(cx.position),
+                    Step::Done if cx.strand == task.strand && !requests.is_pending() => {
+                        cx.rt.finish(cx.position, Outcome::Done);
+                        pool.0.remove(task.key as usize);
+                    }
+                    step => {
+                        if cx.rt.take_answer(cx.position, cx.strand, step) {
+                            pool.0.remove(task.key as usize);
+                        }
+                    }
+                }
+                ControlFlow::Continue(())
+            },
+        );
     }
 
     fn run(&mut self, key: u32, world: &mut W, cx: &mut Cx<'_, W>) -> Step {

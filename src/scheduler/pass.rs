@@ -9,11 +9,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::Scheduler;
 use crate::act::{Cx, Pools, Step};
 use crate::runtime::{Flags, Pass, Requests, Runtime};
-use crate::store::{IndexSet, WORD};
+use crate::store::{IndexSet, StrandId, WORD};
 
 /// From about this many tasks on, one that wakes is unlikely to be in the cache (the wake and machines rows).
 pub(super) const TOO_MANY_TO_CACHE: usize = 4096;
 pub(super) const WARMED_AT_ONCE: usize = 64;
+/// A pool that stops after fewer tasks than this is not asked to go on with the same word (the script row).
+const SHORTEST_SWEEP: usize = 4;
 
 impl<W: 'static> Scheduler<W> {
     /// Calls due tasks until none is left, or one makes a request or panics.
@@ -52,7 +54,7 @@ fn bits_before(count: usize) -> u64 {
 fn call_words<W: 'static>(pools: &mut Pools<W>, world: &mut W, rt: &mut Runtime, requests: &Requests) {
     let busy = if rt.line.pass == Pass::Frame { Flags::BUSY } else { Flags::NONE };
     // A pass starts again here after each request, and must not warm the same tasks each time.
-    let mut warm_until = match rt.line.due.spans_several_words() && rt.tasks.len() >= TOO_MANY_TO_CACHE {
+    let mut warm_until = match rt.tasks.len() >= TOO_MANY_TO_CACHE && rt.line.due.spans_several_words() {
         true => rt.line.passed + usize::from(rt.line.passed > 0) * WARMED_AT_ONCE * WORD,
         false => usize::MAX,
     };
@@ -85,19 +87,28 @@ fn call_word<W: 'static>(
     busy: Flags,
 ) -> u64 {
     // A word that is likely to hold tasks of one kind only goes to their pool, which calls them faster.
-    let (first, last) = (base + due.trailing_zeros() as usize, base + due.ilog2() as usize);
-    let task = cx.rt.tasks[first];
-    if task.kind() == cx.rt.tasks[last].kind()
+    let last = cx.rt.tasks[base + due.ilog2() as usize].kind();
+    while due != 0
+        && let first = base + due.trailing_zeros() as usize
+        && let task = cx.rt.tasks[first]
+        && task.kind() == last
         && !task.is_unusual()
-        && task.flags.has(Flags::BUSY) == task.flags.has(busy)
     {
-        match task.flags.has(busy) {
-            true => pools[task.pool].sweep(world, cx.rt, cx.requests, base, due),
-            false => pools[task.pool].rouse(world, cx.rt, cx.requests, base, due),
+        if task.flags.has(busy) {
+            if let Some((step, strand)) = pools[task.pool].sweep(world, cx.rt, cx.requests, base, due) {
+                take_answer(pools, cx.rt, cx.rt.line.passed - 1, strand, step);
+            }
+        } else if !task.flags.has(Flags::BUSY) {
+            pools[task.pool].rouse(world, cx.rt, cx.requests, base, due);
+        } else {
+            break;
         }
         due &= !bits_before(cx.rt.line.passed - base);
         if cx.requests.is_pending() {
             return due;
+        }
+        if cx.rt.line.passed - first < SHORTEST_SWEEP {
+            break;
         }
     }
     while due != 0 {
@@ -125,12 +136,9 @@ pub(super) fn call_one<W: 'static>(
         cold_path();
         call_unusual(pools, world, cx.rt, requests, position);
     } else {
-        let has_ended = match pools[task.pool].run(task.key, world, cx) {
-            Step::Continue if task.flags.has(busy) && cx.strand == task.strand => false,
-            step => cx.rt.take_answer(position, cx.strand, step),
-        };
-        if has_ended {
-            pools[task.pool].remove(cx.rt.tasks[position].key);
+        match pools[task.pool].run(task.key, world, cx) {
+            Step::Continue if task.flags.has(busy) && cx.strand == task.strand => {}
+            step => take_answer(pools, cx.rt, position, cx.strand, step),
         }
     }
     !requests.is_pending()
@@ -178,7 +186,16 @@ pub(super) fn call_unusual<W: 'static>(
     };
     let was_only_busy = task.flags.only(Flags::BUSY | Flags::YIELDED) == Flags::BUSY;
     let stays_busy = matches!(step, Step::Continue) && was_only_busy && cx.rt.line.pass == Pass::Frame;
-    if (!stays_busy || cx.strand != task.strand) && cx.rt.take_answer(position, cx.strand, step) {
+    if !stays_busy || cx.strand != task.strand {
+        take_answer(pools, cx.rt, position, cx.strand, step);
+    }
+}
+
+/// Acts on what a task said, and drops its act if it has ended.
+#[inline(always)]
+fn take_answer<W: 'static>(pools: &mut Pools<W>, rt: &mut Runtime, position: usize, strand: StrandId, step: Step) {
+    let task = rt.tasks[position];
+    if rt.take_answer(position, strand, step) {
         pools[task.pool].remove(task.key);
     }
 }

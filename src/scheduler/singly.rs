@@ -26,9 +26,8 @@ impl<W: 'static> Scheduler<W> {
         } else {
             self.rt.line.timers.has_sorted_by(self.rt.line.clock.end)
                 && self.call_each(world, |pools, rt| {
-                    if is_crowded && rt.line.timers.soonest().len().is_multiple_of(WARMED_AT_ONCE) {
-                        let rung = rt.line.timers.soonest().take(WARMED_AT_ONCE);
-                        warm(pools, rt, rung.filter_map(|id| rt.sleeper(id)));
+                    if is_crowded && rt.line.timers.look_ahead(WARMED_AT_ONCE) {
+                        warm(pools, rt, rt.line.timers.soonest().take(WARMED_AT_ONCE).filter_map(|id| rt.sleeper(id)));
                     }
                     rt.turn_to_timer()
                 })

@@ -1,9 +1,12 @@
 //! Ordered sets of small integers: which children, or which tasks, are due.
 
 use std::fmt::Debug;
+use std::num::NonZeroU64;
 use std::ops::{ControlFlow, DerefMut, Range};
 
 use smallvec::SmallVec;
+
+use super::clone_in_place;
 
 /// Indices in one word of a set.
 pub const WORD: usize = u64::BITS as usize;
@@ -153,29 +156,17 @@ impl IndexSet for u16 {
     }
 }
 
-/// A set of any size, with no allocation up to 64. A search passes 4,096 absent indices a step.
+/// A set of any size, with no allocation up to 64. It has three levels, so a search takes a few steps.
 #[derive(Debug, Default)]
 pub struct WideSet<S = SmallVec<[u64; 1]>> {
     words: S,
     /// A bit for each word that is not zero.
     summary: S,
-    /// How many words are not zero.
-    filled: usize,
-    /// No word before this one is filled, so a lone member is found at once.
-    floor: usize,
+    /// A bit for each run of `1 << shift` words of the summary that are not all zero.
+    top: u64,
+    shift: u32,
 }
-
-impl<S: Words> Clone for WideSet<S> {
-    fn clone(&self) -> Self {
-        Self { words: self.words.clone(), summary: self.summary.clone(), ..*self }
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        self.words.clone_from(&source.words);
-        self.summary.clone_from(&source.summary);
-        (self.filled, self.floor) = (source.filled, source.floor);
-    }
-}
+clone_in_place!([S: Words] WideSet<S> { words, summary, top, shift });
 
 /// A set of tasks. It always allocates, which spares each use a branch.
 pub(crate) type TaskSet = WideSet<Vec<u64>>;
@@ -190,47 +181,69 @@ impl<S: Words> WideSet<S> {
         for (words, length) in [(&mut self.words, word + 1), (&mut self.summary, word / WORD + 1)] {
             words.extend(std::iter::repeat_n(0, length - words.len()));
         }
+        while (word / WORD) >> self.shift >= WORD {
+            self.shift += 1;
+            self.top = (0..WORD).fold(0, |top, bit| top | (self.top >> bit & 1) << (bit / 2));
+        }
     }
 
-    /// The first filled word from `word` on.
+    /// The first word of the summary from `group` on that is not zero, and its number.
     #[inline]
-    fn next_filled(&self, word: usize) -> Option<usize> {
-        let summary = &*self.summary;
-        let mut group = word / WORD;
-        let mut filled = summary.get(group)? & u64::MAX << (word % WORD);
-        while filled == 0 {
-            group += 1;
-            filled = *summary.get(group)?;
+    fn next_group(&self, mut group: usize) -> Option<(usize, u64)> {
+        loop {
+            let runs = self.top & u64::MAX.unbounded_shl((group >> self.shift) as u32);
+            group = group.max((NonZeroU64::new(runs)?.trailing_zeros() as usize) << self.shift);
+            match *self.summary.get(group)? {
+                0 => group += 1,
+                filled => return Some((group, filled)),
+            }
         }
-        Some(group * WORD + filled.trailing_zeros() as usize)
+    }
+
+    /// Notes that a word of the summary has become zero.
+    #[inline]
+    fn close_group(&mut self, group: usize) {
+        let run = group >> self.shift;
+        let is_clear = || self.summary[run << self.shift..].iter().take(1 << self.shift).all(|&filled| filled == 0);
+        if self.shift == 0 || is_clear() {
+            self.top &= !(1 << run);
+        }
     }
 
     /// The base and bits of the lowest filled word.
     #[inline]
-    pub(crate) fn first_word(&mut self) -> Option<(usize, u64)> {
-        if self.is_empty() {
-            return None;
-        }
-        self.floor = self.next_filled(self.floor)?;
-        Some((self.floor * WORD, self.words[self.floor]))
+    pub(crate) fn first_word(&self) -> Option<(usize, u64)> {
+        let (group, filled) = self.next_group(0)?;
+        let word = group * WORD + filled.trailing_zeros() as usize;
+        Some((word * WORD, self.words[word]))
     }
 
     #[inline]
     pub(crate) fn spans_several_words(&self) -> bool {
-        self.filled > 4
+        self.words_from(0).nth(4).is_some()
     }
 
     /// Whether it has exactly `count` members.
     pub(crate) fn holds_only(&self, count: usize) -> bool {
-        let words = self.words_from(self.floor).take(self.filled);
-        words.map(|(_, members)| members.count_ones() as usize).sum::<usize>() == count
+        self.words_from(0).map(|(_, members)| members.count_ones() as usize).sum::<usize>() == count
     }
 
     /// Adds every member of `other`.
     #[inline]
     pub(crate) fn insert_all(&mut self, other: &Self) {
-        for (word, members) in other.words_from(other.floor).take(other.filled) {
-            self.insert_word(word * WORD, members);
+        if self.words.len() < other.words.len() {
+            self.grow(other.words.len() - 1);
+        }
+        let mut from = 0;
+        while let Some((group, filled)) = other.next_group(from) {
+            self.summary[group] |= filled;
+            self.top |= 1 << (group >> self.shift);
+            let (words, others) = (&mut *self.words, &*other.words);
+            let _ = try_each_bit(group * WORD, filled, |word| {
+                words[word] |= others[word];
+                ControlFlow::<()>::Continue(())
+            });
+            from = group + 1;
         }
     }
 }
@@ -244,16 +257,15 @@ impl<S: Words> IndexSet for WideSet<S> {
     #[inline]
     fn insert_word(&mut self, base: usize, bits: u64) {
         let word = base / WORD;
-        if word >= self.words.len() {
-            self.grow(word);
-        }
-        let members = &mut self.words[word];
-        let newly_filled = *members == 0 && bits != 0;
-        *members |= bits;
-        if newly_filled {
+        let members = loop {
+            match self.words.get_mut(word) {
+                Some(members) => break members,
+                None => self.grow(word),
+            }
+        };
+        if std::mem::replace(members, *members | bits) == 0 && bits != 0 {
             self.summary[word / WORD] |= 1 << (word % WORD);
-            self.floor = if self.filled == 0 { word } else { self.floor.min(word) };
-            self.filled += 1;
+            self.top |= 1 << ((word / WORD) >> self.shift);
         }
     }
 
@@ -261,12 +273,13 @@ impl<S: Words> IndexSet for WideSet<S> {
     fn remove_word(&mut self, base: usize, bits: u64) {
         let word = base / WORD;
         let Some(members) = self.words.get_mut(word) else { return };
-        let emptied = *members != 0 && *members & !bits == 0;
         *members &= !bits;
-        if emptied {
-            self.summary[word / WORD] &= !(1 << (word % WORD));
-            self.floor += usize::from(self.floor == word);
-            self.filled -= 1;
+        if *members == 0 {
+            let filled = &mut self.summary[word / WORD];
+            *filled &= !(1 << (word % WORD));
+            if *filled == 0 {
+                self.close_group(word / WORD);
+            }
         }
     }
 
@@ -275,13 +288,10 @@ impl<S: Words> IndexSet for WideSet<S> {
         if self.is_empty() {
             return None;
         }
-        let from = from.max(self.floor * WORD);
-        let mut word = from / WORD;
-        let mut members = self.words.get(word)? & u64::MAX << (from % WORD);
-        if members == 0 {
-            word = self.next_filled(word + 1)?;
-            members = self.words[word];
-        }
+        let (word, members) = match self.words.get(from / WORD)? & u64::MAX << (from % WORD) {
+            0 => self.words_from(from / WORD + 1).next()?,
+            members => (from / WORD, members),
+        };
         Some(word * WORD + members.trailing_zeros() as usize)
     }
 
@@ -295,17 +305,16 @@ impl<S: Words> IndexSet for WideSet<S> {
 
     #[inline]
     fn is_empty(&self) -> bool {
-        self.filled == 0
+        self.top == 0
     }
 
     #[inline(always)]
     fn words_from(&self, word: usize) -> impl Iterator<Item = (usize, u64)> {
-        let (words, summary, mut group) = (&*self.words, &*self.summary, word / WORD);
-        let mut filled = summary.get(group).map_or(0, |filled| filled & u64::MAX << (word % WORD));
+        let (words, mut group) = (&*self.words, word / WORD);
+        let mut filled = self.summary.get(group).map_or(0, |filled| filled & u64::MAX << (word % WORD));
         std::iter::from_fn(move || {
-            while filled == 0 {
-                group += 1;
-                filled = *summary.get(group)?;
+            if filled == 0 {
+                (group, filled) = self.next_group(group + 1)?;
             }
             let word = group * WORD + filled.trailing_zeros() as usize;
             filled &= filled - 1;
@@ -360,9 +369,25 @@ mod tests {
     }
 
     #[test]
+    fn sets_of_any_two_sizes_unite() {
+        let members = |size: usize| (1..=9).map(move |ninth| ninth * size / 9);
+        for (own, other) in [(90, 2_000_000), (2_000_000, 90), (300_000, 700_000), (900, 900)] {
+            let [mut set, mut others] = [TaskSet::default(), TaskSet::default()];
+            members(own).for_each(|member| set.insert(member));
+            members(other).for_each(|member| others.insert(member));
+            set.insert_all(&others);
+            for member in members(own).chain(members(other)).collect::<BTreeSet<_>>() {
+                assert_eq!(set.first_word().map(|(base, bits)| base + bits.trailing_zeros() as usize), Some(member));
+                set.remove(member);
+            }
+            assert!(set.is_empty());
+        }
+    }
+
+    #[test]
     fn sets_agree_with_a_tree_set() {
         agrees_with_a_tree_set::<u16>(16);
-        for size in [3, 64, 200, 20_000] {
+        for size in [3, 64, 200, 20_000, 1_500_000] {
             agrees_with_a_tree_set::<WideSet>(size);
         }
     }

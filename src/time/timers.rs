@@ -24,13 +24,15 @@ pub(crate) struct Timers {
     wheel: Wheel<SLOT_SHIFT>,
     /// Taken from the wheel, soonest last.
     sorted: Vec<Entry>,
+    /// How many of those have not been looked ahead at.
+    unseen: usize,
     /// Set after their slot was taken.
     added: BinaryHeap<Entry>,
     prune_at: usize,
     /// Due now, to fire one at a time once nothing else is left at this instant.
     last: BinaryHeap<Reverse<(Place, StrandId)>>,
 }
-clone_in_place!([] Timers { wheel, sorted, added, prune_at, last });
+clone_in_place!([] Timers { wheel, sorted, unseen, added, prune_at, last });
 
 #[inline]
 fn is_live(strands: &Strands, Reverse((deadline, id)): Entry) -> bool {
@@ -91,6 +93,7 @@ impl Timers {
             self.sorted.push(Reverse((strands[id].key, id)));
         });
         if self.sorted.len() > before {
+            self.unseen = self.sorted.len();
             self.sorted.sort_unstable_by_key(|&Reverse((deadline, _))| Reverse(deadline));
         }
     }
@@ -168,9 +171,19 @@ impl Timers {
         }
     }
 
+    /// Says whether all the timers that were looked ahead at have gone, and then counts the next `count` as such.
+    #[inline]
+    pub(crate) fn look_ahead(&mut self, count: usize) -> bool {
+        let is_time = self.sorted.len() <= self.unseen;
+        if is_time {
+            self.unseen = self.sorted.len().saturating_sub(count);
+        }
+        is_time
+    }
+
     /// The timers that were taken from the wheel, soonest first. Some may have been cancelled.
     #[inline]
-    pub(crate) fn soonest(&self) -> impl ExactSizeIterator<Item = StrandId> {
+    pub(crate) fn soonest(&self) -> impl Iterator<Item = StrandId> {
         self.sorted.iter().rev().map(|entry| entry.0.1)
     }
 
