@@ -229,7 +229,8 @@ impl<C: Children> Fork<C> {
         let mut cx = cx.on_strand(own);
         cx.scope.lane = None;
         let stop = self.roll.busy.try_each(
-            range,
+            // The compiler then sees that no index needs checking.
+            range.start..range.end.min(self.children.count()),
             #[inline(always)]
             |index| {
                 let known = cx.rt.strands.branch(own, index);

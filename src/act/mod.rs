@@ -24,7 +24,7 @@ pub(crate) use cx::{Lift, request_spawn};
 pub use fork::Fork;
 pub(crate) use fork::crew::{Crew, Halt, Seat};
 pub use persist::{Persist, Persisted, Stopped};
-pub(crate) use pool::{Hearing, Pools};
+pub(crate) use pool::{Due, Hearing, Pools};
 pub use remote::Remote;
 pub use slot::Slot;
 pub(crate) use slot::Stage;

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::mem::needs_drop;
-use std::ops::{ControlFlow, Index, IndexMut};
+use std::ops::{ControlFlow, Index, IndexMut, Range};
 
 use slab::Slab;
 
@@ -14,12 +14,11 @@ use crate::runtime::{Place, Requests, Runtime, Task, Terms};
 use crate::store::{StrandId, TypeMap, counterpart, growth, try_each_bit};
 
 pub(crate) trait AnyPool<W>: Any {
-    /// Calls the tasks whose bits are set in `due`, counted from position `base`, as long as they are of the
-    /// first one's kind and make no request. They are on the timeline's clock, and busy in the pass for that.
-    /// Stops early at one that does more than stay busy.
-    fn sweep(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64) -> Unanswered;
+    /// Calls the tasks in `due` as long as they are of the first one's kind and make no request. They are on
+    /// the timeline's clock, and busy in the pass for that. Stops early at one that does more than stay busy.
+    fn sweep(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, due: &Due) -> Unanswered;
     /// The same for tasks that are new or have been woken, and are not busy. It acts on all their answers.
-    fn rouse(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64);
+    fn rouse(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, due: &Due);
     fn run(&mut self, key: u32, world: &mut W, cx: &mut Cx<'_, W>) -> Step;
     fn can_hear(&self, key: u32, messages: Burst<'_>) -> bool;
     /// Hands one task the message at `index`.
@@ -34,6 +33,19 @@ pub(crate) trait AnyPool<W>: Any {
     fn remove(&mut self, key: u32);
     /// Reads a word of the act, so that it is in the cache when it is called.
     fn touch(&self, key: u32) -> usize;
+}
+
+/// The tasks whose bits are set in the word at the start of `span`. If all are, all of `span`.
+pub(crate) struct Due {
+    pub(crate) span: Range<usize>,
+    pub(crate) bits: u64,
+}
+
+impl Due {
+    #[inline]
+    pub(crate) fn first(&self) -> usize {
+        self.span.start + self.bits.trailing_zeros() as usize
+    }
 }
 
 /// The step and the strand of the task that was called last, if they are still to be acted on.
@@ -76,17 +88,16 @@ impl<A> Pool<A> {
         &mut self,
         world: &mut W,
         cx: &mut Cx<'_, W>,
-        due: u64,
+        due: &Due,
         mut answered: impl FnMut(&mut Self, &mut Cx<'_, W>, Task, Step) -> ControlFlow<B>,
     ) -> Option<B>
     where
         A: Act<W>,
     {
-        let (base, requests) = (cx.position, cx.requests);
-        let kind = cx.rt.tasks[base + due.trailing_zeros() as usize].kind();
+        let (kind, requests) = (cx.rt.tasks[due.first()].kind(), cx.requests);
         let stop = try_each_bit(
-            base,
-            due,
+            due.span.start..due.span.end.min(cx.rt.tasks.end()),
+            due.bits,
             #[inline(always)]
             |position| {
                 let task = cx.rt.tasks[position];
@@ -104,11 +115,11 @@ impl<A> Pool<A> {
 }
 
 impl<W: 'static, A: Act<W>> AnyPool<W> for Pool<A> {
-    fn sweep(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64) -> Unanswered {
+    fn sweep(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, due: &Due) -> Unanswered {
         // The loop makes no call of its own, so a small act keeps all that it needs in registers.
         let (step, new_strand) = self.call_alike(
             world,
-            &mut Cx::plain(rt, requests, base),
+            &mut Cx::plain(rt, requests, 0),
             due,
             #[inline(always)]
             |_, cx, task, step| match step {
@@ -119,10 +130,10 @@ impl<W: 'static, A: Act<W>> AnyPool<W> for Pool<A> {
         Some((step, new_strand.unwrap_or(rt.tasks[rt.line.passed - 1].strand)))
     }
 
-    fn rouse(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, base: usize, due: u64) {
+    fn rouse(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, due: &Due) {
         self.call_alike::<W, ()>(
             world,
-            &mut Cx::plain(rt, requests, base),
+            &mut Cx::plain(rt, requests, 0),
             due,
             #[inline(always)]
             |pool, cx, task, step| {

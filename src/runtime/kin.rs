@@ -5,12 +5,12 @@ use smallvec::SmallVec;
 
 use super::Runtime;
 use crate::id::TaskId;
-use crate::store::{Key, clone_in_place};
+use crate::store::{SlabKey, clone_in_place};
 
 #[derive(Clone)]
 struct Relative {
     task: TaskId,
-    parent: Option<Key>,
+    parent: Option<SlabKey>,
     children: u32,
     /// An ended task stays for as long as it links living ones.
     ended: bool,
@@ -22,15 +22,15 @@ clone_in_place!([] Kin { 0 });
 
 impl Kin {
     #[inline]
-    fn add(&mut self, task: TaskId, parent: Option<Key>) -> Key {
-        Key::new(self.0.insert(Relative { task, parent, children: 0, ended: false }))
+    fn add(&mut self, task: TaskId, parent: Option<SlabKey>) -> SlabKey {
+        SlabKey::new(self.0.insert(Relative { task, parent, children: 0, ended: false }))
     }
 
     /// Points `key`, and the ended tasks above it, at the nearest living ancestor. Otherwise tasks that
     /// each spawn the next would leave an ever longer chain.
     #[cold]
-    fn link_past_ended(&mut self, key: Key) {
-        let ended: SmallVec<[Key; 4]> = self.above(key).take_while(|above| self.0[above.index()].ended).collect();
+    fn link_past_ended(&mut self, key: SlabKey) {
+        let ended: SmallVec<[SlabKey; 4]> = self.above(key).take_while(|above| self.0[above.index()].ended).collect();
         let Some(&highest) = ended.last() else { return };
         let living = self.0[highest.index()].parent;
         for &key in ended.iter().rev().skip(1).chain([&key]) {
@@ -44,7 +44,7 @@ impl Kin {
 
     /// Takes one child from `parent`, and drops the ended tasks that then link nobody.
     #[inline]
-    fn disown(&mut self, mut parent: Option<Key>) {
+    fn disown(&mut self, mut parent: Option<SlabKey>) {
         while let Some(key) = parent {
             let relative = &mut self.0[key.index()];
             relative.children -= 1;
@@ -56,7 +56,7 @@ impl Kin {
     }
 
     #[inline]
-    pub(super) fn forget(&mut self, key: Key) {
+    pub(super) fn forget(&mut self, key: SlabKey) {
         let relative = &mut self.0[key.index()];
         if relative.children == 0 {
             let parent = self.0.remove(key.index()).parent;
@@ -68,7 +68,7 @@ impl Kin {
     }
 
     /// The ancestors of `key`, nearest first. Some may have ended.
-    fn above(&self, key: Key) -> impl Iterator<Item = Key> {
+    fn above(&self, key: SlabKey) -> impl Iterator<Item = SlabKey> {
         std::iter::successors(Some(key), |key| self.0[key.index()].parent).skip(1)
     }
 }

@@ -8,45 +8,45 @@ use slab::Slab;
 
 use super::Runtime;
 use crate::id::{Group, TaskId};
-use crate::store::{Key, Map, clone_in_place};
+use crate::store::{Map, SlabKey, clone_in_place};
 
 #[derive(Clone)]
 struct Membership {
     task: TaskId,
-    roster: Key,
+    roster: SlabKey,
     /// Its neighbours on the roster.
-    previous: Option<Key>,
-    next: Option<Key>,
+    previous: Option<SlabKey>,
+    next: Option<SlabKey>,
     /// The one that its task took up after this.
-    later: Option<Key>,
+    later: Option<SlabKey>,
 }
 
 /// A group that has members.
 #[derive(Clone)]
 struct Roster {
     group: Group,
-    newest: Option<Key>,
+    newest: Option<SlabKey>,
 }
 
 #[derive(Default)]
 pub(super) struct Members {
     memberships: Slab<Membership>,
     rosters: Slab<Roster>,
-    by_group: Map<Group, Key>,
+    by_group: Map<Group, SlabKey>,
 }
 clone_in_place!([] Members { memberships, rosters, by_group });
 
 impl Members {
     /// One task's memberships, oldest first.
     #[inline]
-    fn from(&self, first: Option<Key>) -> impl Iterator<Item = (Key, Group)> {
+    fn from(&self, first: Option<SlabKey>) -> impl Iterator<Item = (SlabKey, Group)> {
         successors(first, |key| self.memberships[key.index()].later)
             .map(|key| (key, self.rosters[self.memberships[key.index()].roster.index()].group))
     }
 
     /// Adds a membership after a task's others, which start at `first`. Says whether it is new.
     #[inline]
-    pub(super) fn join(&mut self, group: Group, task: TaskId, first: &mut Option<Key>) -> bool {
+    pub(super) fn join(&mut self, group: Group, task: TaskId, first: &mut Option<SlabKey>) -> bool {
         let mut last = None;
         for (key, joined) in self.from(*first) {
             if joined == group {
@@ -54,9 +54,9 @@ impl Members {
             }
             last = Some(key);
         }
-        let open = || Key::new(self.rosters.insert(Roster { group, newest: None }));
+        let open = || SlabKey::new(self.rosters.insert(Roster { group, newest: None }));
         let roster = *self.by_group.entry(group).or_insert_with(open);
-        let key = Key::new(self.memberships.vacant_key());
+        let key = SlabKey::new(self.memberships.vacant_key());
         let next = self.rosters[roster.index()].newest.replace(key);
         self.memberships.insert(Membership { task, roster, previous: None, next, later: None });
         if let Some(next) = next {
@@ -68,7 +68,7 @@ impl Members {
 
     /// Ends all the memberships of one task.
     #[inline]
-    pub(super) fn leave(&mut self, mut first: Option<Key>) {
+    pub(super) fn leave(&mut self, mut first: Option<SlabKey>) {
         while let Some(key) = first {
             let Membership { roster, previous, next, later, .. } = self.memberships.remove(key.index());
             if let Some(next) = next {

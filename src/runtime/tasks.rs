@@ -7,7 +7,7 @@ use std::ops::{BitOr, Index, IndexMut};
 
 use super::Runtime;
 use crate::id::TaskId;
-use crate::store::{IndexSet, Key, StrandId, clone_in_place, push_tight};
+use crate::store::{IndexSet, SlabKey, StrandId, clone_in_place, push_tight};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Flags(u16);
@@ -107,9 +107,9 @@ impl Task {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Ties {
     /// Its first membership of a group.
-    pub(super) groups: Option<Key>,
+    pub(super) groups: Option<SlabKey>,
     /// Its place among spawners and what they spawned.
-    pub(super) kin: Option<Key>,
+    pub(super) kin: Option<SlabKey>,
 }
 
 /// The `pool` of a gap.
@@ -146,6 +146,12 @@ impl Tasks {
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.table.len() - self.gaps
+    }
+
+    /// The position after the last, gaps included.
+    #[inline]
+    pub(crate) fn end(&self) -> usize {
+        self.table.len()
     }
 
     /// As indexing, but with no panic, so that an unused answer costs nothing.

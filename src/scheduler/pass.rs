@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::Scheduler;
-use crate::act::{Cx, Pools, Step};
+use crate::act::{Cx, Due, Pools, Step};
 use crate::runtime::{Flags, Pass, Requests, Runtime};
 use crate::store::{IndexSet, StrandId, WORD};
 
@@ -16,6 +16,8 @@ pub(super) const TOO_MANY_TO_CACHE: usize = 4096;
 pub(super) const WARMED_AT_ONCE: usize = 64;
 /// A pool that stops after fewer tasks than this is not asked to go on with the same word (the script row).
 const SHORTEST_SWEEP: usize = 4;
+/// How far a pass looks for full words to hand to a pool in one call (the busy row).
+const WORDS_AT_ONCE: usize = 16;
 
 impl<W: 'static> Scheduler<W> {
     /// Calls due tasks until none is left, or one makes a request or panics.
@@ -31,7 +33,7 @@ impl<W: 'static> Scheduler<W> {
         if let Err(panic) = catch_unwind(AssertUnwindSafe(call)) {
             let position = self.rt.line.passed - 1;
             if let Some((base, _)) = self.rt.line.due.first_word() {
-                self.rt.line.due.remove_word(base, bits_before(position + 1 - base));
+                self.rt.line.due.remove_range(base..position + 1);
             }
             self.rt.unwound(position, panic);
         }
@@ -42,12 +44,6 @@ impl<W: 'static> Scheduler<W> {
 #[inline]
 fn is_sparse(word: u64) -> bool {
     (0..4).fold(word, |rest, _| rest & rest.wrapping_sub(1)) == 0
-}
-
-/// The lowest `count` bits, of at most 64.
-#[inline]
-fn bits_before(count: usize) -> u64 {
-    !u64::MAX.unbounded_shl(count as u32)
 }
 
 #[inline(never)]
@@ -63,54 +59,52 @@ fn call_words<W: 'static>(pools: &mut Pools<W>, world: &mut W, rt: &mut Runtime,
         if base >= warm_until && is_sparse(word) {
             warm_until = warm_due(pools, cx.rt, base);
         }
-        let left = if word & (word - 1) == 0 {
+        if word & (word - 1) == 0 {
             call_one(pools, world, &mut cx, base + word.trailing_zeros() as usize, busy);
-            0
-        } else {
-            call_word(pools, world, &mut cx, base, word, busy)
-        };
-        cx.rt.line.due.remove_word(base, word & !left);
+            cx.rt.line.due.remove_word(base, word);
+        } else if !call_alike(pools, world, &mut cx, base, word, busy) {
+            call_mixed(pools, world, &mut cx, base, busy);
+        }
         if requests.is_pending() {
             return;
         }
     }
 }
 
-/// Calls the tasks of one word until one makes a request. Gives the bits that are left.
+/// If a word is likely to hold tasks of one kind only, has their pool call them, and those in the full words
+/// that follow. Says `false` if the rest of the word is to be called one by one.
 #[inline(never)]
-fn call_word<W: 'static>(
+fn call_alike<W: 'static>(
     pools: &mut Pools<W>,
     world: &mut W,
     cx: &mut Cx<'_, W>,
     base: usize,
-    mut due: u64,
+    bits: u64,
     busy: Flags,
-) -> u64 {
-    // A word that is likely to hold tasks of one kind only goes to their pool, which calls them faster.
-    let last = cx.rt.tasks[base + due.ilog2() as usize].kind();
-    while due != 0
-        && let first = base + due.trailing_zeros() as usize
-        && let task = cx.rt.tasks[first]
-        && task.kind() == last
-        && !task.is_unusual()
-    {
-        if task.flags.has(busy) {
-            if let Some((step, strand)) = pools[task.pool].sweep(world, cx.rt, cx.requests, base, due) {
-                take_answer(pools, cx.rt, cx.rt.line.passed - 1, strand, step);
-            }
-        } else if !task.flags.has(Flags::BUSY) {
-            pools[task.pool].rouse(world, cx.rt, cx.requests, base, due);
-        } else {
-            break;
-        }
-        due &= !bits_before(cx.rt.line.passed - base);
-        if cx.requests.is_pending() {
-            return due;
-        }
-        if cx.rt.line.passed - first < SHORTEST_SWEEP {
-            break;
-        }
+) -> bool {
+    let Cx { rt, requests, .. } = cx;
+    let (first, last) = (base + bits.trailing_zeros() as usize, base + bits.ilog2() as usize);
+    let task = rt.tasks[first];
+    let is_busy = task.flags.has(Flags::BUSY);
+    if task.kind() != rt.tasks[last].kind() || task.is_unusual() || is_busy != task.flags.has(busy) {
+        return false;
     }
+    let due = Due { span: base..base + WORD * rt.line.due.full_words(base, WORDS_AT_ONCE).max(1), bits };
+    if !is_busy {
+        pools[task.pool].rouse(world, rt, requests, &due);
+    } else if let Some((step, strand)) = pools[task.pool].sweep(world, rt, requests, &due) {
+        take_answer(pools, rt, rt.line.passed - 1, strand, step);
+    }
+    let passed = rt.line.passed;
+    rt.line.due.remove_range(first..passed);
+    passed - first >= SHORTEST_SWEEP || requests.is_pending()
+}
+
+/// Calls the due tasks of one word until one makes a request.
+#[inline(never)]
+fn call_mixed<W: 'static>(pools: &mut Pools<W>, world: &mut W, cx: &mut Cx<'_, W>, base: usize, busy: Flags) {
+    let word = cx.rt.line.due.word(base);
+    let mut due = word;
     while due != 0 {
         let position = base + due.trailing_zeros() as usize;
         due &= due - 1;
@@ -118,7 +112,7 @@ fn call_word<W: 'static>(
             break;
         }
     }
-    due
+    cx.rt.line.due.remove_word(base, word & !due);
 }
 
 /// Says `false` if the task made a request. `busy` is the flag of those whose `Continue` is no news in this pass.

@@ -11,22 +11,23 @@ use super::clone_in_place;
 /// Indices in one word of a set.
 pub const WORD: usize = u64::BITS as usize;
 
-/// Hands over `base` plus the place of each bit that is set, lowest first, until `each` breaks.
+/// Hands over the start of `span` plus the place of each bit that is set, lowest first, until `each` breaks.
+/// If all are set, hands over the whole of `span`, however long.
 #[inline(always)]
 pub(crate) fn try_each_bit<B>(
-    base: usize,
+    span: Range<usize>,
     mut bits: u64,
     mut each: impl FnMut(usize) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
     if bits == u64::MAX {
         // A counted loop is a third faster (the busy and crowd rows).
-        for index in base..base + WORD {
+        for index in span {
             each(index)?;
         }
         return ControlFlow::Continue(());
     }
     while bits != 0 {
-        each(base + bits.trailing_zeros() as usize)?;
+        each(span.start + bits.trailing_zeros() as usize)?;
         bits &= bits - 1;
     }
     ControlFlow::Continue(())
@@ -92,7 +93,7 @@ pub trait IndexSet: Clone + Debug + Default + 'static {
                 members &= !(u64::MAX << (range.end % WORD));
             }
             try_each_bit(
-                word * WORD,
+                word * WORD..range.end.min((word + 1) * WORD),
                 members,
                 #[inline(always)]
                 |index| each(index),
@@ -104,13 +105,24 @@ pub trait IndexSet: Clone + Debug + Default + 'static {
     /// Adds every index of `range`.
     #[inline]
     fn insert_range(&mut self, range: Range<usize>) {
-        let mut from = range.start;
-        while from < range.end {
-            let count = (range.end - from).min(WORD - from % WORD);
-            self.insert_word(from / WORD * WORD, u64::MAX >> (WORD - count) << (from % WORD));
-            from += count;
-        }
+        words_of(range).for_each(|(base, bits)| self.insert_word(base, bits));
     }
+
+    /// Takes out every index of `range`.
+    #[inline]
+    fn remove_range(&mut self, range: Range<usize>) {
+        words_of(range).for_each(|(base, bits)| self.remove_word(base, bits));
+    }
+}
+
+/// The base and bits of each word that holds a part of `range`.
+#[inline]
+fn words_of(mut range: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
+    std::iter::from_fn(move || {
+        let (from, count) = (range.start, range.len().min(WORD - range.start % WORD));
+        range.start += count;
+        (count > 0).then(|| (from / WORD * WORD, u64::MAX >> (WORD - count) << (from % WORD)))
+    })
 }
 
 /// The set for a tuple's children, of which there are at most 16.
@@ -218,6 +230,12 @@ impl<S: Words> WideSet<S> {
         Some((word * WORD, self.words[word]))
     }
 
+    /// How many words from the one at `base` on are full, up to `most`.
+    #[inline]
+    pub(crate) fn full_words(&self, base: usize, most: usize) -> usize {
+        self.words[base / WORD..].iter().take(most).take_while(|&&members| members == u64::MAX).count()
+    }
+
     #[inline]
     pub(crate) fn spans_several_words(&self) -> bool {
         self.words_from(0).nth(4).is_some()
@@ -239,7 +257,7 @@ impl<S: Words> WideSet<S> {
             self.summary[group] |= filled;
             self.top |= 1 << (group >> self.shift);
             let (words, others) = (&mut *self.words, &*other.words);
-            let _ = try_each_bit(group * WORD, filled, |word| {
+            let _ = try_each_bit(group * WORD..(group + 1) * WORD, filled, |word| {
                 words[word] |= others[word];
                 ControlFlow::<()>::Continue(())
             });
@@ -340,7 +358,12 @@ mod tests {
                     set.insert_range(index..end);
                     model.extend(index..end);
                 }
-                1..20 => {
+                1 => {
+                    let end = (index + random.usize(..150)).min(size);
+                    set.remove_range(index..end);
+                    model.retain(|member| !(index..end).contains(member));
+                }
+                2..20 => {
                     set.insert(index);
                     model.insert(index);
                 }

@@ -34,9 +34,9 @@ pub(crate) fn push_tight<T>(table: &mut Vec<T>, value: T) {
 
 /// A key of a slab, in a form whose `Option` takes four bytes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Key(NonZeroU32);
+pub(crate) struct SlabKey(NonZeroU32);
 
-impl Key {
+impl SlabKey {
     #[inline]
     pub(crate) fn new(index: usize) -> Self {
         Self(NonZeroU32::MIN.saturating_add(index as u32))
