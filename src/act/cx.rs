@@ -90,7 +90,7 @@ impl<'a, W> Cx<'a, W> {
     pub(crate) fn new(rt: &'a mut Runtime, requests: &'a Requests, position: usize) -> Self {
         let mut cx = Self { strand: rt.tasks[position].strand, ..Self::plain(rt, requests, position) };
         if cx.rt.tasks[position].flags.has(Flags::CLOCKED) {
-            cx.scope.span = cx.rt.local_span(position, ClockId::TASK);
+            cx.scope.span = cx.rt.task_span(position);
         }
         cx
     }

@@ -14,8 +14,8 @@ use crate::runtime::{Place, Requests, Runtime, Task, Terms};
 use crate::store::{StrandId, TypeMap, counterpart, growth, try_each_bit};
 
 pub(crate) trait AnyPool<W>: Any {
-    /// Calls the tasks in `due` as long as they are of the first one's kind and make no request. They are on
-    /// the timeline's clock, and busy in the pass for that. Stops early at one that does more than stay busy.
+    /// Calls the tasks in `due` as long as they are of the first one's kind and make no request. They are busy,
+    /// in the pass for that. Stops early at one that does more than stay busy.
     fn sweep(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, due: &Due) -> Unanswered;
     /// The same for tasks that are new or have been woken, and are not busy. It acts on all their answers.
     fn rouse(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, due: &Due);
@@ -35,16 +35,18 @@ pub(crate) trait AnyPool<W>: Any {
     fn touch(&self, key: u32) -> usize;
 }
 
-/// The tasks whose bits are set in the word at the start of `span`. If all are, all of `span`.
+/// The tasks whose bits are set in the word at the start of `positions`. If all are, all of `positions`.
 pub(crate) struct Due {
-    pub(crate) span: Range<usize>,
+    pub(crate) positions: Range<usize>,
     pub(crate) bits: u64,
+    /// What their clocks all read now, and at the end of the tick.
+    pub(crate) span: (u64, u64),
 }
 
 impl Due {
     #[inline]
     pub(crate) fn first(&self) -> usize {
-        self.span.start + self.bits.trailing_zeros() as usize
+        self.positions.start + self.bits.trailing_zeros() as usize
     }
 }
 
@@ -95,8 +97,9 @@ impl<A> Pool<A> {
         A: Act<W>,
     {
         let (kind, requests) = (cx.rt.tasks[due.first()].kind(), cx.requests);
+        cx.scope.span = due.span;
         let stop = try_each_bit(
-            due.span.start..due.span.end.min(cx.rt.tasks.end()),
+            due.positions.start..due.positions.end.min(cx.rt.tasks.end()),
             due.bits,
             #[inline(always)]
             |position| {

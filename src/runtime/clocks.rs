@@ -6,8 +6,7 @@
 use slab::Slab;
 
 use super::{Flags, Runtime};
-use crate::id::TaskId;
-use crate::store::{Manner, Map, State, StrandId, clone_in_place};
+use crate::store::{Manner, SlabKey, State, StrandId, clone_in_place};
 use crate::time::{LocalClock, Speed};
 
 /// A subtree's clock, or the task's.
@@ -24,7 +23,7 @@ impl ClockId {
 
 #[derive(Default)]
 pub(super) struct Clocks {
-    pub(super) tasks: Map<TaskId, LocalClock>,
+    pub(super) tasks: Slab<LocalClock>,
     /// Each with the clock around it.
     pub(super) subtrees: Slab<(LocalClock, ClockId)>,
     /// The deadlines, on their own clocks, of timers that are paused or run at another speed. A
@@ -32,12 +31,6 @@ pub(super) struct Clocks {
     pub(super) deadlines: Slab<(ClockId, u64)>,
 }
 clone_in_place!([] Clocks { tasks, subtrees, deadlines });
-
-impl Clocks {
-    pub(super) fn forget(&mut self, task: TaskId) {
-        self.tasks.remove(&task);
-    }
-}
 
 impl Runtime {
     #[inline]
@@ -47,16 +40,35 @@ impl Runtime {
 
     /// What a clock reads now, and at the end of the tick.
     pub(crate) fn local_span(&self, position: usize, clock: ClockId) -> (u64, u64) {
-        let (own, (now, end)) = match clock.subtree().and_then(|key| self.clocks.subtrees.get(key)) {
-            Some((own, outer)) => (*own, self.local_span(position, *outer)),
-            None => (self.task_clock(position), (self.line.clock.now, self.line.clock.end)),
-        };
-        let now = own.read(now);
-        (now, own.read(end).max(now))
+        match clock.subtree().and_then(|key| self.clocks.subtrees.get(key)) {
+            Some((own, outer)) => own.span(self.local_span(position, *outer)),
+            None => self.task_span(position),
+        }
     }
 
+    /// The same for a task's clock.
+    #[inline(always)]
+    pub(crate) fn task_span(&self, position: usize) -> (u64, u64) {
+        let span = (self.line.clock.now, self.line.clock.end);
+        self.own_clock(position).map_or(span, |own| own.span(span))
+    }
+
+    #[inline(always)]
+    pub(super) fn own_clock(&self, position: usize) -> Option<&LocalClock> {
+        self.clocks.tasks.get(self.tasks.ties(position).clock?.index())
+    }
+
+    #[inline]
     fn task_clock(&self, position: usize) -> LocalClock {
-        self.clocks.tasks.get(&self.tasks[position].id).copied().unwrap_or_default()
+        self.own_clock(position).copied().unwrap_or_default()
+    }
+
+    pub(super) fn set_task_clock(&mut self, position: usize, clock: LocalClock) {
+        self.tasks[position].flags.set(Flags::CLOCKED | Flags::NOTED, true);
+        match &mut self.tasks.ties_mut(position).clock {
+            Some(key) => self.clocks.tasks[key.index()] = clock,
+            none => *none = Some(SlabKey::new(self.clocks.tasks.insert(clock))),
+        }
     }
 
     /// The instant of the timeline, not before now, at which a clock reaches `deadline`.
@@ -94,10 +106,7 @@ impl Runtime {
     /// Lets a task's clock run on from where it stands, at `speed`.
     pub(super) fn set_task_speed(&mut self, position: usize, speed: Speed) {
         let now = self.line.clock.now;
-        let clock = LocalClock::new(now, self.task_clock(position).read(now), speed);
-        let task = &mut self.tasks[position];
-        task.flags.set(Flags::CLOCKED | Flags::NOTED, true);
-        self.clocks.tasks.insert(task.id, clock);
+        self.set_task_clock(position, LocalClock::new(now, self.task_clock(position).read(now), speed));
     }
 
     #[inline(always)]
@@ -161,8 +170,8 @@ impl Runtime {
         while let Some((own, outer)) = clock.subtree().and_then(|key| self.clocks.subtrees.get_mut(key)) {
             (clock, deadline) = (*outer, own.pin(deadline));
         }
-        if let Some(own) = self.clocks.tasks.get_mut(&self.tasks[self.strands.task_position(id)].id) {
-            own.pin(deadline);
+        if let Some(key) = self.tasks.ties(self.strands.task_position(id)).clock {
+            self.clocks.tasks[key.index()].pin(deadline);
         }
     }
 }

@@ -76,13 +76,6 @@ impl Runtime {
         })
     }
 
-    fn speed_of(&self, position: usize) -> Speed {
-        let settings = self.settings_of(self.tasks[position].id);
-        let holding =
-            settings.filter(|(target, own)| own.speed != Speed::times(0) || !self.overrides(position, *target));
-        holding.fold(Speed::NORMAL, |product, (_, own)| product * own.speed)
-    }
-
     /// The live tasks that `target` names, in spawn order.
     pub(crate) fn tasks_of(&self, target: Target) -> SmallVec<[TaskId; 4]> {
         let mut tasks = SmallVec::new();
@@ -176,7 +169,16 @@ impl Runtime {
     pub(super) fn apply_settings(&mut self, position: usize) {
         let id = self.tasks[position].id;
         let undelivered = self.bus.undelivered();
-        if self.pausers_of(id).next().is_some() {
+        let (mut has_pauser, mut paused, mut speed) = (false, false, Speed::NORMAL);
+        self.settings_of(id).for_each(|(target, setting)| {
+            let holds = !self.overrides(position, target);
+            has_pauser |= setting.is_paused();
+            paused |= setting.is_paused() && holds;
+            if holds || setting.speed != Speed::times(0) {
+                speed = speed * setting.speed;
+            }
+        });
+        if has_pauser {
             self.tasks[position].flags.set(Flags::NOTED, true);
             self.controls.paused_since.entry(id).or_insert(undelivered.end);
             self.requests.show_pause(id.into(), true);
@@ -185,8 +187,6 @@ impl Runtime {
             self.deafen(position, since..undelivered.end, true);
         }
 
-        let paused = self.pausers_of(id).any(|pauser| !self.overrides(position, pauser));
-        let speed = self.speed_of(position);
         if paused || speed != self.task_speed(position) {
             self.freeze(position);
         }

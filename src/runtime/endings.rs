@@ -139,6 +139,7 @@ impl Runtime {
         }
         if flags.has(Flags::TIED) {
             let ties = self.tasks.take_ties(position);
+            ties.clock.inspect(|key| _ = self.clocks.tasks.remove(key.index()));
             self.members.leave(ties.groups);
             ties.kin.inspect(|&key| self.kin.forget(key));
         }
@@ -160,7 +161,6 @@ impl Runtime {
         }
         if flags.has(Flags::NOTED) {
             self.line.behind.remove(position);
-            self.clocks.forget(id);
             if flags.has(Flags::FROZEN | Flags::SKIPPED) {
                 self.requests.show_pause(id.into(), false);
             }

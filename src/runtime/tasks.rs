@@ -79,12 +79,6 @@ pub(crate) struct Task {
 }
 
 impl Task {
-    /// Whether it has a clock of its own, or has stopped for a request.
-    #[inline]
-    pub(crate) fn is_unusual(&self) -> bool {
-        self.flags.has(Flags::YIELDED | Flags::CLOCKED)
-    }
-
     /// Whether it has started, and is called only for what it waits for.
     #[inline]
     pub(crate) fn is_at_rest(&self) -> bool {
@@ -103,13 +97,15 @@ impl Task {
     }
 }
 
-/// Where a task is listed among others.
+/// A task's entries in the tables that only some tasks are in.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Ties {
     /// Its first membership of a group.
     pub(super) groups: Option<SlabKey>,
     /// Its place among spawners and what they spawned.
     pub(super) kin: Option<SlabKey>,
+    /// Its own clock.
+    pub(super) clock: Option<SlabKey>,
 }
 
 /// The `pool` of a gap.

@@ -3,13 +3,13 @@
 //! `line.passed` is set before each call, so it names the task that made a request or panicked.
 
 use std::hint::{black_box, cold_path};
-use std::ops::ControlFlow;
+use std::ops::ControlFlow::{Break, Continue};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::Scheduler;
 use crate::act::{Cx, Due, Pools, Step};
 use crate::runtime::{Flags, Pass, Requests, Runtime};
-use crate::store::{IndexSet, StrandId, WORD};
+use crate::store::{IndexSet, StrandId, WORD, try_each_bit};
 
 /// From about this many tasks on, one that wakes is unlikely to be in the cache (the wake and machines rows).
 pub(super) const TOO_MANY_TO_CACHE: usize = 4096;
@@ -86,10 +86,18 @@ fn call_alike<W: 'static>(
     let (first, last) = (base + bits.trailing_zeros() as usize, base + bits.ilog2() as usize);
     let task = rt.tasks[first];
     let is_busy = task.flags.has(Flags::BUSY);
-    if task.kind() != rt.tasks[last].kind() || task.is_unusual() || is_busy != task.flags.has(busy) {
+    if task.kind() != rt.tasks[last].kind() || task.flags.has(Flags::YIELDED) || is_busy != task.flags.has(busy) {
         return false;
     }
-    let due = Due { span: base..base + WORD * rt.line.due.full_words(base, WORDS_AT_ONCE).max(1), bits };
+    let span = rt.task_span(first);
+    let due = if task.flags.has(Flags::CLOCKED) {
+        // Tasks that have been through the same pauses read the same time.
+        let differs = |position| if rt.task_span(position) == span { Continue(()) } else { Break(position - base) };
+        let count = try_each_bit(base..base + WORD, bits, differs).break_value().unwrap_or(WORD);
+        Due { positions: base..base + WORD, bits: bits & u64::MAX >> (WORD - count), span }
+    } else {
+        Due { positions: base..base + WORD * rt.line.due.full_words(base, WORDS_AT_ONCE).max(1), bits, span }
+    };
     if !is_busy {
         pools[task.pool].rouse(world, rt, requests, &due);
     } else if let Some((step, strand)) = pools[task.pool].sweep(world, rt, requests, &due) {
@@ -126,7 +134,7 @@ pub(super) fn call_one<W: 'static>(
 ) -> bool {
     let (task, requests) = (cx.rt.tasks[position], cx.requests);
     (cx.rt.line.passed, cx.position, cx.strand) = (position + 1, position, task.strand);
-    if task.is_unusual() {
+    if task.flags.has(Flags::YIELDED | Flags::CLOCKED) {
         cold_path();
         call_unusual(pools, world, cx.rt, requests, position);
     } else {
@@ -157,7 +165,7 @@ fn warm_due<W: 'static>(pools: &Pools<W>, rt: &Runtime, from: usize) -> usize {
     let (mut positions, mut count) = ([0; WARMED_AT_ONCE], 0);
     let full = rt.line.due.try_each(from..usize::MAX, |position| {
         (positions[count], count) = (position, count + 1);
-        if count == WARMED_AT_ONCE { ControlFlow::Break(position) } else { ControlFlow::Continue(()) }
+        if count == WARMED_AT_ONCE { Break(position) } else { Continue(()) }
     });
     warm(pools, rt, positions[..count].iter().copied());
     full.break_value().map_or(usize::MAX, |last| last / WORD * WORD)

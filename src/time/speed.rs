@@ -72,6 +72,25 @@ impl Mul for Speed {
     }
 }
 
+impl Speed {
+    /// How far a clock at this speed goes in `nanos`.
+    #[inline]
+    fn of(self, nanos: u64) -> u64 {
+        let scaled = (u128::from(nanos) * u128::from(self.numerator)).checked_div(self.denominator.into());
+        scaled.and_then(|scaled| scaled.try_into().ok()).unwrap_or(u64::MAX)
+    }
+
+    /// How long it takes to go at least `nanos`.
+    fn time_for(self, nanos: u64) -> u64 {
+        let ahead = u128::from(nanos) * u128::from(self.denominator);
+        let scaled = match self.numerator {
+            0 if ahead > 0 => u128::MAX,
+            numerator => ahead.div_ceil(numerator.max(1).into()),
+        };
+        scaled.try_into().unwrap_or(u64::MAX)
+    }
+}
+
 /// A task's or a subtree's clock, as a line through a point of the clock outside it.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -94,31 +113,52 @@ impl LocalClock {
         self.speed
     }
 
+    #[inline]
     pub(crate) fn read(&self, outer: u64) -> u64 {
         let passed = outer.saturating_sub(self.outer);
         match self.pinned {
             Some((at, inner)) if at == outer => inner,
             _ if self.speed == Speed::NORMAL => self.inner.saturating_add(passed),
-            _ => {
-                let scaled = u128::from(passed) * u128::from(self.speed.numerator) / u128::from(self.speed.denominator);
-                self.inner.saturating_add(scaled.try_into().unwrap_or(u64::MAX))
-            }
+            _ => self.inner.saturating_add(self.speed.of(passed)),
         }
     }
 
+    /// What it reads at two outer instants.
+    #[inline]
+    pub(crate) fn span(&self, (now, end): (u64, u64)) -> (u64, u64) {
+        let ahead = self.inner.wrapping_sub(self.outer);
+        if self.is_plain() && now >= self.outer && (end - self.outer).checked_add(self.inner).is_some() {
+            return (now.wrapping_add(ahead), end.wrapping_add(ahead));
+        }
+        self.any_span(now, end)
+    }
+
+    #[inline(never)]
+    fn any_span(&self, now: u64, end: u64) -> (u64, u64) {
+        let now = self.read(now);
+        (now, self.read(end).max(now))
+    }
+
+    /// Whether it differs from the outer clock only by a constant.
+    #[inline]
+    fn is_plain(&self) -> bool {
+        self.speed == Speed::NORMAL && self.pinned.is_none()
+    }
+
     /// The first outer instant at which this clock has reached `inner`.
+    #[inline]
     pub(crate) fn reaches(&self, inner: u64) -> u64 {
-        let ahead = u128::from(inner.saturating_sub(self.inner)) * u128::from(self.speed.denominator);
-        let scaled = match self.speed.numerator {
-            0 if ahead > 0 => u128::MAX,
-            numerator => ahead.div_ceil(numerator.max(1).into()),
-        };
-        self.outer.saturating_add(scaled.try_into().unwrap_or(u64::MAX))
+        let ahead = inner.saturating_sub(self.inner);
+        self.outer.saturating_add(if self.speed == Speed::NORMAL { ahead } else { self.speed.time_for(ahead) })
     }
 
     /// Holds the clock to `deadline` at the outer instant that reaches it, and gives that instant.
     pub(crate) fn pin(&mut self, deadline: u64) -> u64 {
         let outer = self.reaches(deadline);
+        if self.is_plain() && outer < u64::MAX {
+            // It steps over no reading.
+            return outer;
+        }
         let earlier = self.pinned.filter(|&(at, _)| at == outer).map_or(self.inner, |(_, inner)| inner);
         self.pinned = Some((outer, deadline.max(earlier)));
         outer

@@ -208,7 +208,8 @@ impl Timers {
     pub(crate) fn pop_last(&mut self, strands: &mut Strands) -> Option<StrandId> {
         loop {
             let Reverse((queued_at, id)) = self.last.pop()?;
-            if strands[id].state == State::TimerLast && place(strands, id) == queued_at {
+            let is_same = || strands.ancestry(id).eq(queued_at.iter().rev().copied());
+            if strands[id].state == State::TimerLast && is_same() {
                 strands[id].state = State::Idle;
                 return Some(id);
             }

@@ -72,7 +72,7 @@ impl Runtime {
             busy: flags.has(Flags::BUSY),
             yielded: flags.has(Flags::YIELDED),
             late: flags.has(Flags::LATE),
-            clock: self.clocks.tasks.get(&id).copied(),
+            clock: self.own_clock(position).copied(),
             groups: self.groups_at(position).collect(),
             paused_since: self.controls.paused_since.get(&id).copied(),
             deaf: self.listeners.deaf.get(&id).cloned().unwrap_or_default(),
@@ -147,13 +147,12 @@ impl Runtime {
             (Flags::BUSY, record.busy && goes_on),
             (Flags::YIELDED, record.yielded && goes_on),
             (Flags::LATE, record.late),
-            (Flags::CLOCKED, record.clock.is_some()),
             (Flags::GATED, !record.after.is_empty()),
             (Flags::FROZEN, true),
         ] {
             self.tasks[position].flags.set(flag, is_set);
         }
-        self.clocks.tasks.extend(record.clock.map(|clock| (id, clock)));
+        record.clock.inspect(|&clock| self.set_task_clock(position, clock));
         for &group in &record.groups {
             self.enrol(group, position);
         }
