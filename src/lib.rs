@@ -76,8 +76,8 @@ mod trace;
 mod tween;
 
 pub use act::{
-    Act, Acts, BoxAct, Children, Cx, Fork, IntoStep, Persist, Persisted, Progress, Remote, Slot, Step, Stopped,
-    Suspension, Walk,
+    Act, Acts, BoxAct, Children, Cx, Fork, IntoChildren, IntoStep, Persist, Persisted, Progress, Remote, Slot, Step,
+    Stopped, Suspension, Walk,
 };
 pub use adapt::{ActExt, Bucket, Named};
 pub use bus::{Reader, SendError, Sender};

@@ -6,14 +6,35 @@ use std::ops::ControlFlow;
 use super::{Act, Cx, Persist, Persisted, Progress, Step, Walk};
 use crate::store::{IndexSet, WideSet};
 
-/// A tuple of up to 16, an array or a `Vec`. It is sealed.
+/// What `seq`, `para` and `race` take: the [`Children`] `C` themselves.
+// With a plain `C`, a wrong argument would be reported again wherever the act's type goes.
 #[diagnostic::on_unimplemented(
-    message = "the children are not a tuple of up to 16, an array or a `Vec`, of acts that are `Clone`",
+    message = "the children are not a tuple of up to 16, an array or a `Vec`",
     label = "these children",
     note = "children go in one tuple, so there are two pairs of brackets: `seq((a, b))`",
-    note = "if a closure captures something that is not `Clone`, share that in an `Rc`, or put `unique(..)` around its leaf"
+    note = "for more than 16, nest them: `seq((seq((a, b)), seq((c, d))))`"
 )]
-pub trait Children: Clone + 'static {
+pub trait IntoChildren<C> {
+    #[doc(hidden)]
+    fn into_children(self) -> C;
+}
+
+macro_rules! children_themselves {
+    ([$($parameters:tt)*] $container:ty) => {
+        #[diagnostic::do_not_recommend]
+        impl<$($parameters)*> $crate::act::IntoChildren<$container> for $container {
+            #[inline(always)]
+            fn into_children(self) -> Self {
+                self
+            }
+        }
+    };
+}
+pub(crate) use children_themselves;
+
+/// A tuple of up to 16, an array or a `Vec`. It is sealed.
+#[diagnostic::on_unimplemented(message = "the children are not a tuple of up to 16, an array or a `Vec`")]
+pub trait Children: IntoChildren<Self> + Clone + 'static {
     #[doc(hidden)]
     type Set: IndexSet;
 
@@ -64,6 +85,8 @@ pub trait Acts<W>: Children {
 
 macro_rules! slice_of_acts {
     ($container:ty $(, $length:ident)?) => {
+        children_themselves!([A $(, const $length: usize)?] $container);
+
         impl<A: Clone + 'static $(, const $length: usize)?> Children for $container {
             type Set = WideSet;
             type Index = usize;
@@ -122,6 +145,8 @@ pub(crate) use for_each_tuple;
 
 macro_rules! tuple_of_acts {
     ($($index:tt $act:ident $unused:ident,)*) => {
+        children_themselves!([$($act),*] ($($act,)*));
+
         impl<$($act: Clone + 'static),*> Children for ($($act,)*) {
             type Set = u16;
             type Index = u8;

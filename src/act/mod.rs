@@ -17,8 +17,8 @@ mod walk;
 use std::any::{Any, type_name};
 
 pub use boxed::BoxAct;
-pub(crate) use children::for_each_tuple;
-pub use children::{Acts, Children};
+pub use children::{Acts, Children, IntoChildren};
+pub(crate) use children::{children_themselves, for_each_tuple};
 pub use cx::Cx;
 pub(crate) use cx::{Lift, request_spawn};
 pub use fork::Fork;

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use super::seq::{Delayed, delayed};
 use crate::act::{
-    Act, Acts, BoxAct, Children, Cx, Ends, Fork, Persist, Persisted, Progress, Step, Walk, clone_in_place, forward_to,
+    Act, Acts, BoxAct, Children, Cx, Ends, Fork, IntoChildren, Persist, Persisted, Progress, Step, Walk,
+    clone_in_place, forward_to,
 };
 use crate::error::Fault;
 use crate::store::IndexSet;
@@ -28,8 +29,8 @@ use crate::store::IndexSet;
 /// # Ok::<(), TickError>(())
 /// ```
 #[inline]
-pub fn para<C: Children>(children: C) -> Para<C> {
-    Para(Fork::new(children))
+pub fn para<C: Children>(children: impl IntoChildren<C>) -> Para<C> {
+    Para(Fork::new(children.into_children()))
 }
 
 /// The act that [`para`] gives.
@@ -79,8 +80,8 @@ impl<W, C: Acts<W>> Act<W> for Para<C> {
 /// # Ok::<(), TickError>(())
 /// ```
 #[inline]
-pub fn race<C: Children>(children: C) -> Race<C> {
-    Race(Fork::new(children))
+pub fn race<C: Children>(children: impl IntoChildren<C>) -> Race<C> {
+    Race(Fork::new(children.into_children()))
 }
 
 /// The act that [`race`] gives.
@@ -125,7 +126,7 @@ impl<W, C: Acts<W>> Act<W> for Race<C> {
 /// # Ok::<(), TickError>(())
 /// ```
 pub fn stagger<A: Clone + 'static>(gap: Duration, acts: impl IntoIterator<Item = A>) -> Para<Vec<Delayed<A>>> {
-    para((0..).zip(acts).map(|(before, act)| delayed(gap.saturating_mul(before), act)).collect())
+    para((0..).zip(acts).map(|(before, act)| delayed(gap.saturating_mul(before), act)).collect::<Vec<_>>())
 }
 
 /// Starts a [`Timeline`] that has nothing on it.

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use crate::act::{Act, Acts, Children, Cx, Persist, Persisted, Progress, Stage, Step, Walk, clone_in_place};
+use crate::act::{
+    Act, Acts, Children, Cx, IntoChildren, Persist, Persisted, Progress, Stage, Step, Walk, clone_in_place,
+};
 use crate::leaf::{Wait, wait};
 
 /// Runs the children of a tuple, an array or a `Vec` in order, each the moment the one before is done.
@@ -21,8 +23,8 @@ use crate::leaf::{Wait, wait};
 /// # Ok::<(), TickError>(())
 /// ```
 #[inline]
-pub fn seq<C: Children>(children: C) -> Seq<C> {
-    Seq { children, current: C::index(0), stage: Stage::New }
+pub fn seq<C: Children>(children: impl IntoChildren<C>) -> Seq<C> {
+    Seq { children: children.into_children(), current: C::index(0), stage: Stage::New }
 }
 
 /// The act that [`seq`] gives.

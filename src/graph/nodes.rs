@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use super::Shape;
-use crate::act::{Act, Acts, Children, Cx, Persist, Persisted, Progress, Step, Walk, clone_in_place};
+use crate::act::{
+    Act, Acts, Children, Cx, Persist, Persisted, Progress, Step, Walk, children_themselves, clone_in_place,
+};
 use crate::store::WideSet;
 
 pub(super) struct Nodes<A> {
@@ -11,6 +13,7 @@ pub(super) struct Nodes<A> {
     pub(super) shape: Rc<Shape>,
 }
 clone_in_place!([A: Clone] Nodes<A> { acts, shape });
+children_themselves!([A] Nodes<A>);
 
 impl<A: Clone + 'static> Children for Nodes<A> {
     type Set = WideSet;
