@@ -31,7 +31,7 @@ const KEPT_BYTES: usize = 16 * 1024;
 /// let hits = scheduler.reader::<u32>();
 /// scheduler.post_all([3_u32, 4]);
 /// assert_eq!(scheduler.read(&hits), [3, 4]);
-/// assert_eq!(scheduler.read(&hits), []);
+/// assert!(scheduler.read(&hits).is_empty());
 /// ```
 pub struct Reader<E> {
     position: Rc<Position>,
