@@ -54,7 +54,7 @@ mod system;
 mod tween;
 
 #[cfg(all(doctest, feature = "script", feature = "state"))]
-#[doc = include_str!("../../../docs/bevy.md")]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 mod manual {}
 
 #[cfg(feature = "asset")]

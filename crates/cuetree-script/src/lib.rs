@@ -75,5 +75,5 @@ pub use watch::Watcher;
 
 /// Runs the guide's examples as tests.
 #[cfg(all(doctest, feature = "hot-reload"))]
-#[doc = include_str!("../../../docs/scripts.md")]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 struct Guide;
