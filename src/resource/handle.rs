@@ -94,8 +94,8 @@ pub(super) struct Resource<T> {
 }
 
 impl<T: 'static> Watched for Resource<T> {
-    fn identity(&self) -> Option<(Name, TypeId)> {
-        Some((self.name.clone(), TypeId::of::<ResourceHandle<T>>()))
+    fn handle_type(&self) -> Option<TypeId> {
+        Some(TypeId::of::<ResourceHandle<T>>())
     }
 
     fn withdraw(&self, mailbox: &Arc<Mailbox>, _: u32) -> bool {

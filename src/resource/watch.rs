@@ -26,8 +26,8 @@ pub(super) trait Watched {
     /// Adds its announcement, if it has one.
     fn announce(&self, _: &mut Vec<ResourceSettled>) {}
 
-    /// A resource's name, and the type of its handles.
-    fn identity(&self) -> Option<(Name, TypeId)> {
+    /// The type of a resource's handles.
+    fn handle_type(&self) -> Option<TypeId> {
         None
     }
 }
@@ -104,8 +104,8 @@ impl Watches {
         self.watches[watch as usize].resource.name_if_pending()
     }
 
-    pub(crate) fn identity(&self, watch: u32) -> Option<(Name, TypeId)> {
-        self.watches[watch as usize].resource.identity()
+    pub(crate) fn handle_type(&self, watch: u32) -> Option<TypeId> {
+        self.watches[watch as usize].resource.handle_type()
     }
 
     pub(crate) fn lists(&self) -> impl Iterator<Item = ListId> {

@@ -69,6 +69,6 @@ impl Runtime {
         self.drop_unused_causes();
         let waiters = self.watches.lists().flat_map(|list| self.strands.on_list(list));
         let first = waiters.min_by_key(|&id| self.strands.task_position(id))?;
-        Some((first, self.watches.identity(self.strands[first].subject).map(|(name, _)| name)))
+        Some((first, self.watches.name(self.strands[first].subject).cloned()))
     }
 }

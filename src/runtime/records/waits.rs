@@ -107,7 +107,8 @@ impl Runtime {
             State::Ticks => Wait::Ticks(strand.key - if strand.paused { 0 } else { self.line.clock.ticks }),
             State::Listening | State::Heard => self.record_listener(tip, codecs)?,
             State::Watching => {
-                let (name, handle) = self.watches.identity(strand.subject).ok_or_else(|| {
+                let resource = self.watches.name(strand.subject).zip(self.watches.handle_type(strand.subject));
+                let (name, handle) = resource.ok_or_else(|| {
                     Trouble::Refused("it waits for a future; put that in a `.transient()` task".into())
                 })?;
                 resources.push(name.clone());
