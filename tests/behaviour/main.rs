@@ -6,6 +6,7 @@ mod support;
 mod buckets;
 mod composition;
 mod control;
+mod crowds;
 mod custom_acts;
 mod ending;
 mod exclusive;
