@@ -230,3 +230,12 @@ fn a_remote_sees_what_is_paused() {
     stage.cancel(task);
     assert_eq!(seen(&stage), (false, true));
 }
+
+#[test]
+fn the_live_tree_shows_the_branch_that_was_taken_as_running() {
+    let (mut stage, id) = Stage::with(if_else(|_: &World| true, idle(9).named("taken"), idle(9).named("other")));
+    stage.tick(4);
+    let tree = stage.scheduler.inspect();
+    let waits = |name| tree.task(id).unwrap().step(name).map_or(0, |step| step.waits.len());
+    assert_eq!((waits("taken"), waits("other")), (1, 0));
+}

@@ -149,3 +149,41 @@ fn a_holder_inside_users_combinators_can_be_taken_over() {
     let log = story(para((holder, seq((idle(1), note("mine").take_over("bell"))))));
     assert_eq!(log, "ring@0 muffled@1 mine@1");
 }
+
+/// Does one thing before its child starts, and logs that child's end.
+#[derive(Clone)]
+struct Usher<A>(Option<fn(&mut World, &mut Cx<World>)>, Slot<A>);
+
+impl<A: Act<World>> Act<World> for Usher<A> {
+    fn run(&mut self, world: &mut World, cx: &mut Cx<World>) -> Step {
+        if let Some(prepare) = self.0.take() {
+            prepare(world, cx);
+        }
+        let step = self.1.run(world, cx);
+        if matches!(step, Step::Done | Step::Failed(_)) {
+            world.note("ended", cx);
+        }
+        step
+    }
+}
+
+#[test]
+fn a_parents_request_is_served_before_its_slot_starts() {
+    let (mut stage, _) = Stage::with(never().watched("rival"));
+    stage.spawn(Usher(Some(|world, cx| cx.cancel(world.ids[0])), Slot::new(note("child"))));
+    assert_eq!(stage.tick(1), "rival:Cancelled@0 child@0 ended@0");
+}
+
+#[test]
+fn a_childs_request_is_served_before_its_parent_hears_of_its_end() {
+    for fails in [false, true] {
+        let (mut stage, rival) = Stage::with(never().watched("rival"));
+        let child = move |_: &mut World, cx: &mut Cx<World>| {
+            cx.cancel(rival);
+            if fails { cx.fail("no") } else { Step::Done }
+        };
+        stage.spawn(Usher(None, Slot::new(child)));
+        assert_eq!(stage.try_tick(ms(1)).is_err(), fails);
+        assert_eq!(stage.log(), "rival:Cancelled@0 ended@0");
+    }
+}

@@ -184,3 +184,26 @@ fn a_spawn_that_is_done_at_once_counts_once_towards_the_limit() {
     stage.tick(10);
     assert_eq!((stage.world.count, stage.scheduler.len()), (CAUSED_PER_INSTANT, 0));
 }
+
+#[test]
+fn what_is_sent_behind_a_queue_that_is_over_the_limit_waits_with_it() {
+    let mut stage = Stage::new();
+    let (early, early_reader) = (stage.scheduler.sender::<u8>(), stage.scheduler.reader::<u8>());
+    let (late, late_reader) = (stage.scheduler.sender::<i8>(), stage.scheduler.reader::<i8>());
+    (0..=INTAKE_PER_TICK).for_each(|_| early.send(0).unwrap());
+    (0..=INTAKE_PER_TICK).for_each(|_| late.send(0).unwrap());
+    let taken = [(); 3].map(|()| {
+        stage.tick(0);
+        (stage.scheduler.read(&early_reader).len(), stage.scheduler.read(&late_reader).len())
+    });
+    assert_eq!(taken, [(INTAKE_PER_TICK, 0), (1, INTAKE_PER_TICK), (0, 1)]);
+}
+
+#[test]
+fn a_queue_that_is_just_at_the_limit_holds_up_no_other() {
+    let (mut stage, _) = Stage::with(hear("late"));
+    let early = stage.scheduler.sender::<u8>();
+    (0..INTAKE_PER_TICK).for_each(|_| early.send(0).unwrap());
+    stage.scheduler.sender().send(1_u32).unwrap();
+    assert_eq!(stage.tick(0), "late1@0");
+}

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod alike;
 mod buckets;
 mod composition;
 mod control;
@@ -19,12 +20,15 @@ mod messages;
 mod opening;
 mod panics;
 mod pausing;
+mod printing;
 mod progress;
 mod resources;
 mod skip_edges;
 mod skip_limits;
 mod skipping;
+mod snapshot_refusals;
 mod spawning;
 mod speeds;
+mod state_acts;
 mod time;
 mod tweens;

@@ -224,3 +224,14 @@ fn a_task_that_one_listener_spawns_starts_before_the_next_message_of_a_run() {
     scheduler.tick(&mut log, Duration::ZERO).unwrap();
     assert_eq!(log, [0, 99, 1, 2, 3, 4, 5]);
 }
+
+#[test]
+fn each_wait_has_its_own_filter() {
+    let multiple_of = |divisor: u32| wait_event_if(move |number: &u32| number.is_multiple_of(divisor));
+    let mut stage = Stage::new();
+    stage.spawn(multiple_of(3).then(|number| note(format!("three:{number}"))));
+    stage.spawn(wait_event_if(|&number: &u32| number > 4).then(|number| note(format!("large:{number}"))));
+    stage.spawn(multiple_of(2).then(|number| note(format!("two:{number}"))));
+    stage.scheduler.post_all(1..9_u32);
+    assert_eq!(stage.tick(0), "two:2@0 three:3@0 large:5@0");
+}

@@ -123,3 +123,15 @@ fn reporting_does_not_change_a_loops_pace() {
     stage.ticks(10, 10);
     assert_eq!(stage.world.count, 5);
 }
+
+#[test]
+fn only_the_branch_that_was_taken_counts() {
+    assert_eq!(readings(if_else(|_: &World| true, idle(40), idle(20))), [25, 50, 75]);
+    assert_eq!(readings(select(((idle(20), idle(20)), (idle(25), nothing())))), [40, 50, 75]);
+}
+
+#[test]
+fn a_repeat_counts_the_round_under_way_and_weighs_as_all_its_rounds() {
+    assert_eq!(readings(repeat(2, idle(20))), [25, 50, 75]);
+    assert_eq!(readings(seq((repeat(3, idle(10).weight(2)), idle(20).weight(4)))), [20, 40, 60, 80]);
+}

@@ -162,3 +162,30 @@ fn a_task_at_speed_zero_is_skipped_as_a_paused_one_is() {
     stage.scheduler.set_speed(id, Speed::times(0));
     assert_eq!((stage.skip(id), stage.log().as_str()), (DONE, "end@100"));
 }
+
+#[test]
+fn a_skip_that_is_asked_for_again_during_a_skip_is_made_and_reported_once() {
+    let (mut stage, other) = Stage::with(after(50, "other"));
+    let mut reports = reports(&mut stage);
+    let scene = stage.spawn(repeat(2, ask(move |cx, _| [other, cx.id()].into_iter().for_each(|id| cx.skip(id)))));
+    assert_eq!((stage.skip(scene), stage.log()), (DONE, "other@50".into()));
+    assert_eq!(reports(&mut stage), [DONE]);
+}
+
+#[test]
+fn skips_that_are_left_for_the_next_tick_are_work() {
+    let mut stage = Stage::new();
+    (0..3 * cuetree::limits::NESTED_SKIPS).for_each(|_| _ = stage.spawn(idle(50)));
+    let scene = stage.scheduler.spawn(ask(|cx, ids| ids.iter().for_each(|&id| cx.skip(id))));
+    stage.skip(scene);
+    stage.tick(0);
+    assert_eq!(stage.scheduler.idle_time(ms(16)), Some(Duration::ZERO));
+    stage.tick(0);
+    assert!(stage.scheduler.is_empty());
+}
+
+#[test]
+fn a_guard_sees_the_last_thing_that_happens_in_a_skip() {
+    let (mut stage, id) = Stage::with(seq((idle(5), raise_flag(), never())).guard(|world| !world.flag));
+    assert_eq!(stage.skip(id), DONE);
+}

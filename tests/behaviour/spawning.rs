@@ -200,3 +200,21 @@ fn a_cancel_between_ticks_lets_a_remotes_earlier_requests_keep_their_order() {
     stage.scheduler.post(1_u32);
     assert_eq!(stage.tick(0), "n1@0");
 }
+
+#[test]
+fn a_task_that_a_remote_spawns_is_counted_at_once() {
+    let (stage, _) = Stage::with(never());
+    stage.world.remote.spawn(never());
+    assert_eq!(stage.scheduler.len(), 2);
+}
+
+#[test]
+fn a_remotes_request_waits_through_a_cancel_until_remotes_are_served() {
+    let mut stage = Stage::new();
+    let [asked, direct] = ["asked", "direct"].map(|name| stage.spawn(never().watched(name)));
+    stage.tick(1);
+    stage.world.remote.cancel(asked);
+    assert_eq!(stage.cancel(direct), "direct:Cancelled@1");
+    stage.scheduler.serve_remotes(&mut stage.world).unwrap();
+    assert_eq!(stage.log(), "asked:Cancelled@1");
+}

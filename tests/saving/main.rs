@@ -4,7 +4,9 @@
 
 mod damage;
 mod edits;
+mod ended_parts;
 mod holdings;
+mod messages;
 mod random_edits;
 mod refusals;
 mod replacing;
