@@ -7,6 +7,7 @@ type World = Vec<f32>;
 
 const FRAME: Duration = Duration::from_nanos(16_666_667);
 const SIZES: [usize; 3] = [100, 10_000, 1_000_000];
+const ALL: Group = Group::named("all");
 
 fn main() {
     divan::main();
@@ -68,6 +69,15 @@ fn boxed_busy_frame(bencher: Bencher, size: usize) {
 #[divan::bench(args = SIZES)]
 fn tween_frame(bencher: Bencher, size: usize) {
     frames(bencher, size, each(size, |slot| slide(slot, 1 << 30)));
+}
+
+/// A task that has been paused has a clock of its own from then on.
+#[divan::bench(args = SIZES)]
+fn tween_frame_after_a_pause(bencher: Bencher, size: usize) {
+    frames(bencher, size, |scheduler| {
+        (0..size).for_each(|slot| _ = scheduler.spawn_in(ALL, slide(slot, 1 << 30)));
+        scheduler.pause_for(ALL, FRAME / 2);
+    });
 }
 
 #[divan::bench(args = SIZES)]
@@ -196,7 +206,6 @@ fn graph_chain_life(bencher: Bencher, size: usize) {
 
 #[divan::bench(args = SIZES, sample_count = 10)]
 fn cancel_a_group(bencher: Bencher, size: usize) {
-    const ALL: Group = Group::named("all");
     lives(bencher, size, |scheduler| {
         (0..size).for_each(|slot| _ = scheduler.spawn_in(ALL, slide(slot, 9).finally(|_, _| {})));
         scheduler.spawn(call_cx(|_, cx| cx.cancel(ALL)));

@@ -47,7 +47,7 @@ impl<W, A: Act<W>> Act<W> for Exclusive<A> {
             Standing::New if cx.rt.is_inside_holder(&self.thing) => self.standing = Standing::Covered,
             Standing::New => {
                 cx.strand = cx.rt.strands.ensure_early(cx.strand);
-                let ticket = cx.rt.claim(&self.thing, cx.strand);
+                let ticket = cx.rt.claim(&self.thing, cx.id(), cx.strand);
                 if cx.rt.holds(&self.thing, ticket) {
                     self.standing = Standing::Holding(ticket);
                     return self.run(world, cx);
@@ -72,7 +72,7 @@ impl<W, A: Act<W>> Act<W> for Exclusive<A> {
             Standing::InLine(ticket) => {
                 if cx.rt.is_visiting() {
                     // The thing was taken between its being granted and the act's start.
-                    cx.rt.return_to_line(&self.thing, ticket, cx.strand);
+                    cx.rt.return_to_line(&self.thing, ticket, cx.id(), cx.strand);
                 }
                 return Step::on(Cause::Claim(ticket));
             }

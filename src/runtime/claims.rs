@@ -9,6 +9,7 @@ use crate::store::{Map, State, StrandId, clone_in_place};
 #[derive(Clone, Copy)]
 struct Claim {
     ticket: u64,
+    task: TaskId,
     strand: StrandId,
 }
 
@@ -35,10 +36,10 @@ impl Claims {
 
 impl Runtime {
     /// Joins the line for `thing`, and gives the ticket.
-    pub(crate) fn claim(&mut self, thing: &Name, strand: StrandId) -> u64 {
+    pub(crate) fn claim(&mut self, thing: &Name, task: TaskId, strand: StrandId) -> u64 {
         let Claims { lines, spare, tickets, wanted, .. } = &mut self.claims;
         *tickets += 1;
-        let claim = Claim { ticket: *tickets, strand };
+        let claim = Claim { ticket: *tickets, task, strand };
         let line = lines.entry(thing.clone()).or_insert_with(|| spare.pop().unwrap_or_default());
         if !line.is_empty() {
             wanted.insert(claim.ticket, thing.clone());
@@ -48,22 +49,23 @@ impl Runtime {
     }
 
     /// Puts a displaced ticket back among the waiters, in its old place.
-    pub(crate) fn return_to_line(&mut self, thing: &str, ticket: u64, strand: StrandId) {
+    pub(crate) fn return_to_line(&mut self, thing: &str, ticket: u64, task: TaskId, strand: StrandId) {
         if let Some(line) = self.claims.lines.get_mut(thing) {
             let place = 1 + line.iter().skip(1).take_while(|claim| claim.ticket < ticket).count();
-            line.insert(place, Claim { ticket, strand });
+            line.insert(place, Claim { ticket, task, strand });
         }
     }
 
     /// Puts a ticket of a loaded tree in line, or points it at its new strand if it is there.
     pub(super) fn reclaim(&mut self, thing: Name, ticket: u64, holds: bool, strand: StrandId) {
+        let task = self.tasks[self.strands.task_position(strand)].id;
         self.claims.wanted.insert(ticket, thing.clone());
         let line = self.claims.lines.entry(thing).or_default();
         self.claims.tickets = self.claims.tickets.max(ticket);
         match Self::place_in(line, ticket) {
             Some(place) => line[place].strand = strand,
-            None if holds => line.push_front(Claim { ticket, strand }),
-            None => line.push_back(Claim { ticket, strand }),
+            None if holds => line.push_front(Claim { ticket, task, strand }),
+            None => line.push_back(Claim { ticket, task, strand }),
         }
     }
 
@@ -82,7 +84,7 @@ impl Runtime {
 
     /// The task that holds the thing which `ticket` waits for.
     pub(super) fn task_ahead_of(&self, ticket: u64) -> Option<TaskId> {
-        Some(self.tasks[self.strands.task_position(self.holder_strand(self.thing_of(ticket)?)?)].id)
+        Some(self.holder(self.thing_of(ticket)?)?.task)
     }
 
     /// What a ticket that is waiting waits for.
@@ -141,7 +143,7 @@ impl Runtime {
     }
 
     fn grant(&mut self, claim: Claim) {
-        self.skips.note_hold_up();
+        self.skips.note_wait_for(claim.task);
         let strand = &mut self.strands[claim.strand];
         if (strand.state, strand.key) == (State::Claiming, claim.ticket) {
             strand.state = State::Granted;

@@ -205,7 +205,7 @@ impl Runtime {
     }
 
     pub(super) fn join(&mut self, id: StrandId, task: TaskId) {
-        self.skips.note_hold_up();
+        self.skips.note_wait_for(task);
         self.note_wait_start(id);
         let joiners = *self.endings.joiners.entry(task).or_insert_with(|| self.strands.new_list());
         (self.strands[id].state, self.strands[id].key) = (State::Joining, task.0);

@@ -50,6 +50,14 @@ impl Skips {
         self.frames
     }
 
+    /// A wait for a task of the skip itself holds nothing up, so a queue of them is not searched at each step.
+    #[inline]
+    pub(super) fn note_wait_for(&mut self, task: TaskId) {
+        if self.current.as_ref().is_some_and(|skip| skip.family.binary_search(&task).is_err()) {
+            self.note_hold_up();
+        }
+    }
+
     #[inline]
     pub(super) fn note_hold_up(&mut self) {
         if let Some(skip) = &mut self.current {

@@ -158,7 +158,7 @@ impl Runtime {
                 (self.strands[id].state, self.strands[id].manner) = (State::SkipSignal, manner)
             }
             Cause::Claim(ticket) => {
-                self.skips.note_hold_up();
+                self.task_ahead_of(ticket).inspect(|&holder| self.skips.note_wait_for(holder));
                 self.note_wait_start(id);
                 (self.strands[id].state, self.strands[id].key) = (State::Claiming, ticket);
             }

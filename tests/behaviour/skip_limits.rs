@@ -216,3 +216,20 @@ fn a_skip_gives_up_on_one_wait_that_is_beyond_its_limit() {
     let id = scheduler.spawn(wait(Duration::MAX));
     assert_eq!(scheduler.skip(id, &mut ()).unwrap(), Skipped::GaveUp);
 }
+
+#[test]
+fn a_skip_plays_a_long_queue_for_one_thing() {
+    let bow = || seq((wait(ms(1)), call(|world: &mut World| world.count += 1))).exclusive("spotlight");
+    let (mut stage, task) = Stage::with(para(vec![bow(); 30_000]));
+    assert_eq!(stage.scheduler.skip(task, &mut stage.world).unwrap(), Skipped::Ended(Outcome::Done));
+    assert_eq!(stage.world.count, 30_000);
+}
+
+#[test]
+fn a_skip_waits_when_the_camera_passes_to_an_unrelated_task() {
+    let shot = || wait(ms(10)).exclusive("camera");
+    let (mut stage, task) = Stage::with(para((shot(), seq((wait(ms(5)), shot().named("second"))))));
+    stage.spawn(shot());
+    stage.tick(1);
+    assert_eq!(stage.scheduler.skip(task, &mut stage.world).unwrap(), waiting(&["second"], None));
+}

@@ -102,11 +102,16 @@ pub fn cases() -> Vec<Case> {
         let target = Target::Time(CUETREE, Goal::Faster(2.0), LIBRARIES);
         case(variant, contenders, target)
     };
-    let within_2x = Target::Time(CUETREE, Goal::Within(2.0), BARE);
+    let within_2x = || Target::Time(CUETREE, Goal::Within(2.0), BARE);
     vec![
         readers("readers, posted one by one", Posting::OneByOne),
         readers("readers, posted as a batch", Posting::Batch),
-        case("each_event", vec![cue_listeners(), callbacks()], within_2x),
+        case("each_event, handlers of one type", vec![cue_listeners::<0, 0, 0>(), callbacks::<0, 0, 0>()], within_2x()),
+        case(
+            "each_event, handlers of four types",
+            vec![cue_listeners::<1, 2, 3>(), callbacks::<1, 2, 3>()],
+            within_2x(),
+        ),
     ]
 }
 
@@ -133,17 +138,19 @@ fn cue_readers(posting: Posting) -> Contender {
     })
 }
 
-fn cue_listeners() -> Contender {
+/// The first handler is of kind 0, and the others of kinds `B`, `C` and `D`.
+fn cue_listeners<const B: u32, const C: u32, const D: u32>() -> Contender {
     Cue::contender(|cue| {
-        for slot in 0..READERS as u32 {
-            cue.scheduler.spawn(each_event(listener(slot)));
-        }
+        cue.scheduler.spawn(each_event(listener::<0>(0)));
+        cue.scheduler.spawn(each_event(listener::<B>(1)));
+        cue.scheduler.spawn(each_event(listener::<C>(2)));
+        cue.scheduler.spawn(each_event(listener::<D>(3)));
         |cue: &mut Cue, watch: &mut Stopwatch| cue_frames(cue, watch, Posting::OneByOne, |_| {})
     })
 }
 
-fn listener(slot: u32) -> impl FnMut(&mut World, &Hit) + Clone {
-    move |world, hit| world.add(slot, hit.damage)
+fn listener<const KIND: u32>(slot: u32) -> impl FnMut(&mut World, &Hit) + Clone {
+    move |world, hit| world.add(slot, hit.damage ^ KIND)
 }
 
 /// A peer that posts to a queue `Q`. `set_up` returns what reads and then clears it.
@@ -193,11 +200,15 @@ fn plain_vec(posting: Posting) -> Contender {
     })
 }
 
-fn callbacks() -> Contender {
+fn callbacks<const B: u32, const C: u32, const D: u32>() -> Contender {
     type Callback = Box<dyn FnMut(&mut World, &Hit)>;
     peer(BARE, "boxed callbacks", Posting::OneByOne, || {
-        let boxed = |slot| Box::new(listener(slot)) as Callback;
-        let mut callbacks: Vec<_> = (0..READERS as u32).map(boxed).collect();
+        let mut callbacks: Vec<Callback> = vec![
+            Box::new(listener::<0>(0)),
+            Box::new(listener::<B>(1)),
+            Box::new(listener::<C>(2)),
+            Box::new(listener::<D>(3)),
+        ];
         move |queue: &mut Vec<Hit>, world: &mut World| {
             for hit in queue.drain(..) {
                 callbacks.iter_mut().for_each(|hear| hear(world, &hit));
