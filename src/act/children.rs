@@ -54,13 +54,16 @@ pub trait Children: IntoChildren<Self> + Clone + 'static {
         self.clone_from(source);
     }
 
-    /// For a tuple, hands over each index in unrolled code, so that each child is reached with no
-    /// branch. For the others, gives `None`.
+    /// A constant, so that a debug build does not compile the code for the other kind.
+    #[doc(hidden)]
+    const IS_TUPLE: bool = false;
+
+    /// For a tuple, hands over each index in unrolled code, so that each child is reached with no branch.
     #[doc(hidden)]
     #[inline(always)]
-    fn unroll<B>(each: impl FnMut(usize) -> ControlFlow<B>) -> Option<ControlFlow<B>> {
+    fn unroll<B>(each: impl FnMut(usize) -> ControlFlow<B>) -> ControlFlow<B> {
         let _ = each;
-        None
+        ControlFlow::Continue(())
     }
 }
 
@@ -150,6 +153,7 @@ macro_rules! tuple_of_acts {
         impl<$($act: Clone + 'static),*> Children for ($($act,)*) {
             type Set = u16;
             type Index = u8;
+            const IS_TUPLE: bool = true;
 
             #[inline]
             fn index(index: usize) -> u8 {
@@ -168,11 +172,11 @@ macro_rules! tuple_of_acts {
 
             #[inline(always)]
             #[allow(unused_mut, unused_variables, reason = "the empty tuple has no index")]
-            fn unroll<B>(mut each: impl FnMut(usize) -> ControlFlow<B>) -> Option<ControlFlow<B>> {
+            fn unroll<B>(mut each: impl FnMut(usize) -> ControlFlow<B>) -> ControlFlow<B> {
                 $(if let stop @ ControlFlow::Break(_) = each($index) {
-                    return Some(stop);
+                    return stop;
                 })*
-                Some(ControlFlow::Continue(()))
+                ControlFlow::Continue(())
             }
         }
 

@@ -124,14 +124,18 @@ impl<C: Children> Fork<C> {
                 return self.roll.interrupted(passed, cx);
             }
         }
-        let unrolled = C::unroll(
-            #[inline(always)]
-            |index| match self.roll.owed.contains(index) || (self.roll.busy.contains(index) && index >= passed) {
-                true => self.take_turn(index, passed, world, cx, &mut ended),
-                false => ControlFlow::Continue(()),
-            },
-        );
-        match unrolled.unwrap_or_else(|| self.take_turns(passed, world, cx, &mut ended)) {
+        let flow = if C::IS_TUPLE {
+            C::unroll(
+                #[inline(always)]
+                |index| match self.roll.owed.contains(index) || (self.roll.busy.contains(index) && index >= passed) {
+                    true => self.take_turn(index, passed, world, cx, &mut ended),
+                    false => ControlFlow::Continue(()),
+                },
+            )
+        } else {
+            self.take_turns(passed, world, cx, &mut ended)
+        };
+        match flow {
             ControlFlow::Continue(()) => self.roll.rest(cx),
             ControlFlow::Break(Stop::Interrupted { passed }) => self.roll.interrupted(passed, cx),
             ControlFlow::Break(Stop::Decided(result)) => {
@@ -175,7 +179,8 @@ impl<C: Children> Fork<C> {
         }
     }
 
-    #[inline(always)]
+    // A debug build would compile it again for each child of a tuple.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn take_turn<W>(
         &mut self,
         index: usize,

@@ -216,6 +216,12 @@ impl<'a, W> Walk<'a, W> {
         if name.is_empty() || (self.search.is_none() && self.survey.is_none()) {
             return child(self);
         }
+        let mut child = Some(child);
+        self.within_step(name, began, &mut |walk| child.take().expect("a step is walked once")(walk))
+    }
+
+    /// This and the other parts that do not depend on the child's type are compiled once, not for each step.
+    fn within_step(&mut self, name: &str, began: Began, child: &mut dyn FnMut(&mut Self) -> Progress) -> Progress {
         let mut progress = Progress::WEIGHTLESS;
         self.with_names(|walk| {
             let step = walk.enter_step(&Name::new(name), began);
@@ -255,17 +261,26 @@ impl<'a, W> Walk<'a, W> {
 
     /// Walks a child that has ended, and counts it as complete.
     pub(crate) fn after_end(&mut self, child: impl FnOnce(&mut Self) -> Progress) -> Progress {
-        let outer = self.survey.as_mut().map(|survey| std::mem::replace(&mut survey.off_strand, StepState::Ended));
+        let outer = self.list_steps_as(StepState::Ended);
         let progress = self.off_strand(child);
-        self.survey.as_mut().zip(outer).into_iter().for_each(|(survey, outer)| survey.off_strand = outer);
+        self.list_steps_as(outer);
         progress.completed()
+    }
+
+    /// Sets how a survey lists the steps that are not running, and gives how it did.
+    fn list_steps_as(&mut self, state: StepState) -> StepState {
+        self.survey.as_mut().map_or(state, |survey| std::mem::replace(&mut survey.off_strand, state))
     }
 
     /// Walks a child of a fork that is about to start.
     pub(crate) fn before_start(&mut self, child: impl FnOnce(&mut Self) -> Progress) -> Progress {
+        self.has_new_child();
+        self.off_strand(child)
+    }
+
+    fn has_new_child(&mut self) {
         self.leaves.can_move |= self.strand.is_some();
         self.tell(|strand| strand.has_new_child = true);
-        self.off_strand(child)
     }
 
     /// Walks the waits that an act has beside its own strand, on which it has none.
@@ -304,15 +319,23 @@ impl<'a, W> Walk<'a, W> {
         branch: usize,
         act: impl FnOnce(&mut Self) -> Progress,
     ) -> Progress {
+        self.enter_strand(strand, branch);
+        let progress = self.on(strand, act);
+        self.leave_strand(strand);
+        progress
+    }
+
+    fn enter_strand(&mut self, strand: Option<StrandId>, branch: usize) {
         self.leaves.is_passed_over = false;
         self.survey.as_mut().zip(strand).into_iter().for_each(|(survey, id)| survey.enter_strand(id, branch));
-        let progress = self.on(strand, act);
+    }
+
+    fn leave_strand(&mut self, strand: Option<StrandId>) {
         if let Some(survey) = self.survey.as_mut().filter(|_| strand.is_some()) {
             survey.leave_strand(self.leaves.is_passed_over);
         }
         let stands = |leaf| self.rt.is_stuck(leaf) || (self.leaves.passes_over_timeouts && self.rt.is_timeout(leaf));
         self.leaves.can_move |= !self.leaves.is_passed_over && !strand.is_none_or(stands);
-        progress
     }
 
     /// Walks a child that runs on a part of the world.

@@ -313,7 +313,11 @@ impl<'a> Persist<'a> {
     /// In an audit, stops if a copy of `act` would lose something.
     #[inline]
     pub(crate) fn audit<A: Clone>(&mut self, act: &A) -> Persisted {
-        let loss = (self.mode == Mode::Audit).then(|| watch_for_loss(&mut || drop(act.clone())));
+        self.audit_copy(&mut || drop(act.clone()))
+    }
+
+    fn audit_copy(&mut self, copy: &mut dyn FnMut()) -> Persisted {
+        let loss = (self.mode == Mode::Audit).then(|| watch_for_loss(copy));
         loss.flatten().map_or(Ok(()), |(Loss::Certain(loss) | Loss::Possible(loss))| self.report(loss))
     }
 
