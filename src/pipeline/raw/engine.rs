@@ -182,8 +182,14 @@ impl<W> Engine<W> {
 unsafe fn call<W>(body: &Guarded<Box<dyn Body<W>>>, node: usize, frame: &Frame<'_, W>) -> bool {
     // SAFETY: points 1 to 3 of the module's argument.
     let outcome = catch_unwind(AssertUnwindSafe(|| unsafe { body.write().run(NodeCx::new(frame, node)) }));
-    let setback = outcome.unwrap_or_else(|panic| Some(Box::new(Setback::Panicked(panic))));
-    setback.map(|setback| frame.journal.set_back(node, *setback, frame.shape)).is_none()
+    // No closure here: its captures would be stored for every node, which is a quarter of an empty one (row 13).
+    let setback = match outcome {
+        Ok(None) => return true,
+        Ok(Some(setback)) => *setback,
+        Err(panic) => Setback::Panicked(panic),
+    };
+    frame.journal.set_back(node, setback, frame.shape);
+    false
 }
 
 impl<W> Nodes<W> {
