@@ -161,6 +161,21 @@ mod flat_memory {
         assert_flat(|| game.tick(&mut tally, FRAME).unwrap());
     }
 
+    #[test]
+    fn an_act_whose_part_is_gone_leaves_no_clock_or_lane() {
+        let act = para((idle(50).at_speed(Speed::times(2)), never().in_bucket(&Bucket::count("work", 1))));
+        let act = act.try_on_part(|tally: &mut Tally| (tally.x == 0.0).then_some(tally));
+        let (mut game, mut tally) = (Game::new(), Tally::default());
+        assert_flat(|| {
+            let id = game.spawn(act.clone());
+            tally.x = 0.0;
+            _ = game.tick(&mut tally, Duration::from_micros(1));
+            tally.x = 1.0;
+            game.cancel(id, &mut tally);
+        });
+        assert!(game.tick(&mut tally, FRAME).is_err() && game.is_empty());
+    }
+
     /// Starts and cancels the wait both as a task and as the loser of a race in a task that lives on.
     #[track_caller]
     fn assert_leaves_nothing<A: Act<Tally>>(wait: impl FnOnce(&mut Game) -> A) {

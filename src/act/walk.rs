@@ -8,6 +8,7 @@ use std::marker::PhantomData;
 use std::time::Duration;
 
 use self::survey::{Ends, StepState, Survey};
+use super::persist::Handover;
 use super::{Began, Cx};
 use crate::id::Name;
 use crate::runtime::{ClockId, Flags, Runtime};
@@ -109,6 +110,8 @@ pub struct Walk<'a, W> {
     strand: Option<StrandId>,
     search: Option<Search>,
     survey: Option<Box<Survey>>,
+    /// Set to list the clocks and lanes that the tree has open.
+    pub(crate) opened: Option<Handover>,
     leaves: Leaves,
     world: PhantomData<fn(&mut W)>,
 }
@@ -130,6 +133,7 @@ impl<'a, W> Walk<'a, W> {
             strand,
             search: None,
             survey: None,
+            opened: None,
             leaves: Leaves::default(),
             world: PhantomData,
         }
@@ -341,10 +345,10 @@ impl<'a, W> Walk<'a, W> {
     /// Walks a child that runs on a part of the world.
     pub(crate) fn for_part<P>(&mut self, child: impl FnOnce(&mut Walk<'a, P>) -> Progress) -> Progress {
         let Self { rt, position, clock, depth, strand, leaves, .. } = *self;
-        let (search, survey) = (self.search.take(), self.survey.take());
-        let mut walk = Walk { rt, position, clock, depth, strand, search, survey, leaves, world: PhantomData };
+        let (search, survey, opened) = (self.search.take(), self.survey.take(), self.opened.take());
+        let mut walk = Walk { rt, position, clock, depth, strand, search, survey, opened, leaves, world: PhantomData };
         let progress = child(&mut walk);
-        (self.search, self.survey, self.leaves) = (walk.search, walk.survey, walk.leaves);
+        (self.search, self.survey, self.opened, self.leaves) = (walk.search, walk.survey, walk.opened, walk.leaves);
         progress
     }
 }

@@ -81,6 +81,7 @@ impl<W, A: Act<W>> Act<W> for InBucket<A> {
     }
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        walk.opened.iter_mut().for_each(|opened| opened.lanes.extend(self.lane));
         self.act.walk(walk)
     }
 

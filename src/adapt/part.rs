@@ -73,7 +73,13 @@ impl<W: 'static, P: 'static, A: Act<P>, F: Fn(&mut W) -> Option<&mut P> + Clone 
         if self.enter(world, cx, A::cancel).is_none() {
             let error = Error::new(format!("`{}` is gone, and an act on it had not ended", type_name::<P>()));
             cx.rt.errors.push(error.ending(cx.id()));
+            let mut walk = Walk::within(cx);
+            walk.opened = Some(Default::default());
+            self.walk(&mut walk);
+            let opened = walk.opened.unwrap_or_default();
             cx.rt.unclaim_below(cx.strand);
+            cx.rt.end_wait(cx.strand);
+            opened.close(cx.rt);
             let _ = abort(cx);
         }
     }

@@ -49,6 +49,7 @@ impl<W, A: Act<W>> Act<W> for AtSpeed<A> {
     }
 
     fn walk(&self, walk: &mut Walk<'_, W>) -> Progress {
+        walk.opened.iter_mut().for_each(|opened| opened.clocks.extend(self.clock));
         let outer = walk.clock;
         walk.clock = self.clock.unwrap_or(outer);
         let progress = self.act.walk(walk);

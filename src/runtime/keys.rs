@@ -1,11 +1,13 @@
 //! Waits for the messages that have one key, which are listed by that key so that no other message looks at them.
 
 use std::any::Any;
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 use super::Runtime;
 use crate::bus::{FilterId, Turn};
-use crate::store::{ListId, Map, StrandId, clone_in_place};
+use crate::store::{ListId, Map, clone_in_place};
 
 /// How to read a message's key, and the one that is wanted.
 pub(crate) type Key<E> = (fn(&E) -> u64, u64);
@@ -76,18 +78,18 @@ impl Runtime {
 
     pub(super) fn offer_by_key(&mut self, turn: Turn) {
         for reading in 0..self.routes.keys.readings.len() {
-            let Reading { channel, waits, .. } = self.routes.keys.readings[reading];
-            let mut id = StrandId::NONE;
-            if channel == turn.channel && waits > 0 {
-                self.discard(|Self { routes, bus, strands, .. }| {
-                    let key = (routes.keys.readings[reading].read)(bus.untyped(turn));
-                    let list = key.and_then(|key| routes.keys.lists.get(&(reading, key)));
-                    id = list.map_or(id, |&list| strands.first(list));
-                });
+            let Keys { readings, lists, .. } = &self.routes.keys;
+            let Reading { channel, waits, read, .. } = &readings[reading];
+            if *channel != turn.channel || *waits == 0 {
+                continue;
             }
-            while !id.is_none() {
-                self.offer(id, turn);
-                id = self.strands.next(id);
+            if let Ok(key) = catch_unwind(AssertUnwindSafe(|| read(self.bus.untyped(turn)))) {
+                key.and_then(|key| lists.get(&(reading, key)).copied()).inspect(|&list| self.offer_to_list(list, turn));
+            } else {
+                // Each wait's filter reads the key too, so that each task has the panic as its own.
+                let all: BTreeMap<_, _> =
+                    lists.iter().filter(|(key, _)| key.0 == reading).map(|(key, list)| (key.1, *list)).collect();
+                all.into_values().for_each(|list| self.offer_to_list(list, turn));
             }
         }
     }

@@ -1,75 +1,68 @@
 //! Who spawned whom, so that a skip can take a task's descendants along.
+//!
+//! The family trees are written as one list of brackets: a task's descendants lie between its two. A task that
+//! ends just takes its own out, which leaves its children to their grandparent.
 
 use slab::Slab;
-use smallvec::SmallVec;
 
 use super::Runtime;
 use crate::id::TaskId;
-use crate::store::{SlabKey, clone_in_place};
+use crate::store::{Map, SlabKey, clone_in_place};
 
-#[derive(Clone)]
-struct Relative {
-    task: TaskId,
-    parent: Option<SlabKey>,
-    children: u32,
-    /// An ended task stays for as long as it links living ones.
-    ended: bool,
+#[derive(Clone, Copy)]
+enum Bracket {
+    /// With the one that closes it, once it has spawned.
+    Opening(TaskId, Option<SlabKey>),
+    Closing,
+}
+
+#[derive(Clone, Copy)]
+struct Link {
+    bracket: Bracket,
+    previous: Option<SlabKey>,
+    next: Option<SlabKey>,
 }
 
 #[derive(Default)]
-pub(super) struct Kin(Slab<Relative>);
-clone_in_place!([] Kin { 0 });
+pub(super) struct Kin {
+    links: Slab<Link>,
+    first: Option<SlabKey>,
+}
+clone_in_place!([] Kin { links, first });
 
 impl Kin {
+    /// Where the list goes on after `key`, or starts.
     #[inline]
-    fn add(&mut self, task: TaskId, parent: Option<SlabKey>) -> SlabKey {
-        SlabKey::new(self.0.insert(Relative { task, parent, children: 0, ended: false }))
+    fn after(&mut self, key: Option<SlabKey>) -> &mut Option<SlabKey> {
+        key.map_or(&mut self.first, |key| &mut self.links[key.index()].next)
     }
 
-    /// Points `key`, and the ended tasks above it, at the nearest living ancestor. Otherwise tasks that
-    /// each spawn the next would leave an ever longer chain.
-    #[cold]
-    fn link_past_ended(&mut self, key: SlabKey) {
-        let ended: SmallVec<[SlabKey; 4]> = self.above(key).take_while(|above| self.0[above.index()].ended).collect();
-        let Some(&highest) = ended.last() else { return };
-        let living = self.0[highest.index()].parent;
-        for &key in ended.iter().rev().skip(1).chain([&key]) {
-            if let Some(living) = living {
-                self.0[living.index()].children += 1;
-            }
-            let parent = std::mem::replace(&mut self.0[key.index()].parent, living);
-            self.disown(parent);
+    #[inline]
+    fn insert_after(&mut self, previous: Option<SlabKey>, bracket: Bracket) -> SlabKey {
+        let key = SlabKey::new(self.links.vacant_key());
+        let next = self.after(previous).replace(key);
+        self.links.insert(Link { bracket, previous, next });
+        if let Some(next) = next {
+            self.links[next.index()].previous = Some(key);
         }
+        key
     }
 
-    /// Takes one child from `parent`, and drops the ended tasks that then link nobody.
-    #[inline]
-    fn disown(&mut self, mut parent: Option<SlabKey>) {
-        while let Some(key) = parent {
-            let relative = &mut self.0[key.index()];
-            relative.children -= 1;
-            if !relative.ended || relative.children > 0 {
-                return;
-            }
-            parent = self.0.remove(key.index()).parent;
-        }
-    }
-
-    #[inline]
+    /// Takes out a bracket, and the one that closes it.
     pub(super) fn forget(&mut self, key: SlabKey) {
-        let relative = &mut self.0[key.index()];
-        if relative.children == 0 {
-            let parent = self.0.remove(key.index()).parent;
-            self.disown(parent);
-        } else {
-            relative.ended = true;
-            self.link_past_ended(key);
+        let Link { bracket, previous, next } = self.links.remove(key.index());
+        *self.after(previous) = next;
+        if let Some(next) = next {
+            self.links[next.index()].previous = previous;
+        }
+        if let Bracket::Opening(_, Some(closing)) = bracket {
+            self.forget(closing);
         }
     }
 
-    /// The ancestors of `key`, nearest first. Some may have ended.
-    fn above(&self, key: SlabKey) -> impl Iterator<Item = SlabKey> {
-        std::iter::successors(Some(key), |key| self.0[key.index()].parent).skip(1)
+    fn from(&self, key: Option<SlabKey>) -> impl Iterator<Item = (SlabKey, Bracket)> {
+        let keys = std::iter::successors(key, |key| self.links[key.index()].next);
+        keys.map(|key| (key, self.links[key.index()].bracket))
     }
 }
 
@@ -77,37 +70,42 @@ impl Runtime {
     /// Records that the task at `spawner` spawned the new one at `position`.
     #[inline]
     pub(super) fn adopt(&mut self, spawner: usize, position: usize) {
-        let (parent, child) = (self.tasks[spawner].id, self.tasks[position].id);
-        let key = *self.tasks.ties_mut(spawner).kin.get_or_insert_with(|| self.kin.add(parent, None));
-        self.tasks.ties_mut(position).kin = Some(self.kin.add(child, Some(key)));
-        let relative = &mut self.kin.0[key.index()];
-        relative.children += 1;
-        if relative.parent.is_some_and(|above| self.kin.0[above.index()].ended) {
-            self.kin.link_past_ended(key);
+        let (parent, child, kin) = (self.tasks[spawner].id, self.tasks[position].id, &mut self.kin);
+        let known = &mut self.tasks.ties_mut(spawner).kin;
+        let opening = *known.get_or_insert_with(|| kin.insert_after(None, Bracket::Opening(parent, None)));
+        if let Bracket::Opening(_, None) = kin.links[opening.index()].bracket {
+            let closing = kin.insert_after(Some(opening), Bracket::Closing);
+            kin.links[opening.index()].bracket = Bracket::Opening(parent, Some(closing));
         }
+        self.tasks.ties_mut(position).kin = Some(kin.insert_after(Some(opening), Bracket::Opening(child, None)));
     }
 
-    /// The ancestors of the task at `position`, nearest first. Some may have ended.
-    pub(super) fn ancestors(&self, position: usize) -> impl Iterator<Item = TaskId> {
-        let above = self.tasks.ties(position).kin.into_iter().flat_map(|key| self.kin.above(key));
-        above.map(|key| self.kin.0[key.index()].task)
-    }
-
-    /// `root` and, unless it has ended, its descendants, in spawn order. Some of those may have ended.
-    pub(super) fn family(&self, root: TaskId) -> Vec<TaskId> {
-        let (mut family, relatives) = (vec![root], &self.kin.0);
-        let key = self.tasks.position(root).and_then(|position| self.tasks.ties(position).kin);
-        if key.is_some_and(|key| relatives[key.index()].children > 0) {
-            let younger = relatives.iter().map(|(_, relative)| relative).filter(|relative| relative.task > root);
-            let mut younger: Vec<_> =
-                younger.filter_map(|child| Some((child.task, relatives[child.parent?.index()].task))).collect();
-            younger.sort_unstable();
-            // A parent is older than its child, so it has been placed by the time the child is.
-            for (id, parent) in younger {
-                if family.binary_search(&parent).is_ok() {
-                    family.push(id);
+    /// The nearest living ancestor of each task that has one.
+    #[cfg_attr(not(feature = "serde"), allow(dead_code, reason = "only a save file needs it"))]
+    pub(crate) fn parents(&self) -> Map<TaskId, TaskId> {
+        let (mut parents, mut open) = (Map::default(), Vec::new());
+        for (_, bracket) in self.kin.from(self.kin.first) {
+            match bracket {
+                Bracket::Opening(task, closing) => {
+                    parents.extend(open.last().map(|&parent| (task, parent)));
+                    open.extend(closing.map(|_| task));
                 }
+                Bracket::Closing => _ = open.pop(),
             }
+        }
+        parents
+    }
+
+    /// `root` and, unless it has ended, its living descendants, in spawn order.
+    pub(super) fn family(&self, root: TaskId) -> Vec<TaskId> {
+        let mut family = vec![root];
+        let mut brackets = self.kin.from(self.tasks.position(root).and_then(|position| self.tasks.ties(position).kin));
+        if let Some((_, Bracket::Opening(_, Some(closing)))) = brackets.next() {
+            family.extend(brackets.take_while(|&(key, _)| key != closing).filter_map(|(_, bracket)| match bracket {
+                Bracket::Opening(task, _) => Some(task),
+                Bracket::Closing => None,
+            }));
+            family.sort_unstable();
         }
         family
     }

@@ -95,27 +95,30 @@ impl Runtime {
             return true;
         }
         while let Some(run) = self.bus.front() {
-            let listeners = self.listeners.lists.get(run.channel as usize);
-            let mut id = listeners.map_or(StrandId::NONE, |&list| self.strands.first(list));
+            let list = self.listeners.lists.get(run.channel as usize).copied();
             let is_routed = self.routes.concern(run.channel);
-            let is_awaited = is_routed || !id.is_none();
+            let is_awaited = is_routed || list.is_some_and(|list| !self.strands.first(list).is_none());
             if run.origin == Origin::Act && (self.line.allowance == 0 || is_awaited && !self.line.allows()) {
                 return false;
             }
             let turn = self.bus.advance(if is_awaited { 1 } else { run.len });
-            if is_routed && self.offer_routed(turn) {
-                id = StrandId::NONE;
-            }
-            while !id.is_none() {
-                self.offer(id, turn);
-                id = self.strands.next(id);
-            }
+            let is_addressed = is_routed && self.offer_routed(turn);
+            list.filter(|_| !is_addressed).inspect(|&list| self.offer_to_list(list, turn));
             if !self.line.due.is_empty() || self.requests.is_pending() {
                 self.line.turn = Some(turn);
                 return true;
             }
         }
         false
+    }
+
+    #[inline]
+    pub(super) fn offer_to_list(&mut self, list: ListId, turn: Turn) {
+        let mut id = self.strands.first(list);
+        while !id.is_none() {
+            self.offer(id, turn);
+            id = self.strands.next(id);
+        }
     }
 
     #[inline]
@@ -135,16 +138,11 @@ impl Runtime {
 
     /// How many messages straight after the current one would wake just the same listeners, each of
     /// which must be a task's root. Lists those tasks in spawn order, and gives zero if it is not worth it.
-    pub(crate) fn messages_alike(&self, tasks: &mut Vec<(usize, Task)>) -> usize {
+    pub(crate) fn messages_alike(&mut self, tasks: &mut Vec<(usize, Task)>) -> usize {
         let Some(turn) = self.line.turn.filter(|turn| turn.serial >= self.listeners.deaf_until) else { return 0 };
         let Some(run) = self.bus.front().filter(|run| run.channel == turn.channel) else { return 0 };
         let count = if run.origin == Origin::Act { run.len.min(self.line.allowance as usize) } else { run.len };
-        if count < SHORTEST_RUN
-            || !matches!(turn.stored, Stored::Arena(_))
-            || self.is_in_skip()
-            || self.routes.concern(turn.channel)
-            || self.has_calls_before_messages()
-        {
+        if count < SHORTEST_RUN || self.is_in_skip() || self.routes.concern(turn.channel) || !self.is_a_message_next() {
             return 0;
         }
         tasks.clear();
@@ -160,13 +158,6 @@ impl Runtime {
         }
         tasks.sort_unstable_by_key(|&(position, _)| position);
         if self.line.due.holds_only(tasks.len()) { count } else { 0 }
-    }
-
-    /// Whether a listener that has had the current message has caused something that goes before the next.
-    fn has_calls_before_messages(&self) -> bool {
-        let line = &self.line;
-        let has_released = !self.strands.first(line.released).is_none() || !line.recalled.is_empty();
-        has_released || !line.behind.is_empty() || !line.fresh.is_empty() || !line.replay.is_empty()
     }
 
     /// Makes the message that is `count` after the current one current. The listeners stay woken.

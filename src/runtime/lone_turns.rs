@@ -1,4 +1,5 @@
-//! Short cuts to the next pass, for when that would be for one task. None may be used in a skip.
+//! Short cuts to the next pass, for when that would be for one task. None may be used in a skip, or while a task
+//! is due.
 //!
 //! Each begins the pass and gives the task, which it does not list as due. If the next pass is of any other
 //! kind, it gives `None`, and leaves that to `next_pass` or `next_instant`.
@@ -18,7 +19,7 @@ impl Runtime {
     fn are_fresh_next(&mut self) -> bool {
         self.end_slice();
         let line = &self.line;
-        let has_tasks = !line.due.is_empty() | !line.behind.is_empty() | !line.recalled.is_empty();
+        let has_tasks = !line.behind.is_empty() | !line.recalled.is_empty();
         let has_released = !self.strands.first(line.released).is_none();
         !(has_tasks | has_released | !line.unheard.is_empty() | self.has_waiting_skips())
     }

@@ -155,11 +155,7 @@ impl Runtime {
         let mut audience = 0;
         while let Some(&list) = self.routes.by_channel.get(turn.channel as usize).and_then(|lists| lists.get(audience))
         {
-            let mut id = self.strands.first(list);
-            while !id.is_none() {
-                self.offer(id, turn);
-                id = self.strands.next(id);
-            }
+            self.offer_to_list(list, turn);
             audience += 1;
         }
         false

@@ -14,6 +14,13 @@ pub(crate) struct Obstacle {
     pub(crate) resource: Option<Name>,
 }
 
+enum HoldUp {
+    None,
+    /// Some wait would hold the skip up, if what its task or another does next depended on it.
+    NotYet,
+    By(Obstacle),
+}
+
 impl Runtime {
     /// Notes that an act, such as a guard, is busy only to look at what others do.
     #[inline]
@@ -75,32 +82,50 @@ impl Runtime {
         self.tasks[position].flags.has(Flags::BUSY) || strands.iter().any(timed)
     }
 
-    /// A wait that the passing of time must not outrun, because it would end by itself in play: for a
-    /// pending resource, or for a task outside the skip. It counts if it is the skipped task's, or if
-    /// other parts of a descendant would go on without it.
-    fn hold_up(&self, family: &[TaskId]) -> Option<Obstacle> {
-        family.iter().find_map(|&task| {
-            let position = self.tasks.position(task)?;
+    /// Looks for a wait that the passing of time must not outrun, because it would end by itself in play: for a
+    /// pending resource, or for a task outside the skip. It counts if it is the skipped task's, if other parts of
+    /// a descendant would go on without it, or if such a task waits for that descendant.
+    fn hold_up(&self, family: &[TaskId]) -> HoldUp {
+        let (mut obstacles, mut awaited, mut pressing) = (Vec::new(), Vec::new(), Vec::new());
+        for (member, &task) in family.iter().enumerate() {
+            let Some(position) = self.tasks.position(task) else { continue };
             let strands = self.strands_of(position);
-            let obstacle = |&strand: &StrandId| {
-                let (wait, is_outside) = (&self.strands[strand], |other| family.binary_search(&other).is_err());
-                let resource = match wait.state {
-                    State::Watching => Some(self.watches.pending_name(wait.subject)?),
-                    State::Joining if is_outside(TaskId(wait.key)) => None,
-                    State::Claiming if self.task_ahead_of(wait.key).is_some_and(is_outside) => None,
-                    _ => return None,
+            for &strand in &strands {
+                let wait = &self.strands[strand];
+                let (other, resource) = match wait.state {
+                    State::Watching => (None, self.watches.pending_name(wait.subject)),
+                    State::Joining => (Some(TaskId(wait.key)), None),
+                    State::Claiming => (self.task_ahead_of(wait.key), None),
+                    _ => continue,
                 };
-                Some(Obstacle { task, strand, resource })
-            };
-            strands.iter().find_map(obstacle).filter(|_| task == family[0] || self.is_timed(position, &strands))
-        })
+                match other.map(|other| family.binary_search(&other)) {
+                    Some(Ok(other)) => awaited.push((member, other)),
+                    None if resource.is_none() => {}
+                    _ => obstacles.push((member, Obstacle { task, strand, resource })),
+                }
+            }
+            pressing.extend((member == 0 || self.is_timed(position, &strands)).then_some(member));
+        }
+        if obstacles.is_empty() {
+            return HoldUp::None;
+        }
+        let mut counts = vec![false; family.len()];
+        while let Some(member) = pressing.pop() {
+            if !std::mem::replace(&mut counts[member], true) {
+                let own = &awaited[awaited.partition_point(|pair| pair.0 < member)..];
+                pressing.extend(own.iter().take_while(|pair| pair.0 == member).map(|pair| pair.1));
+            }
+        }
+        let first = obstacles.into_iter().find(|&(member, _)| counts[member]);
+        first.map_or(HoldUp::NotYet, |(_, obstacle)| HoldUp::By(obstacle))
     }
 
     /// What holds the current skip up here, if anything.
     #[inline]
     pub(crate) fn skip_hold_up(&mut self) -> Option<Obstacle> {
-        let skip = self.skips.current.as_mut()?;
-        std::mem::take(&mut skip.may_be_held_up).then(|| self.hold_up(&self.skips.current.as_ref()?.family))?
+        let found = self.hold_up(&self.skips.current.as_ref().filter(|skip| skip.may_be_held_up)?.family);
+        self.skips.current.as_mut()?.may_be_held_up = matches!(found, HoldUp::NotYet);
+        if let HoldUp::By(obstacle) = found { Some(obstacle) } else { None }
     }
 
     /// Where the task being skipped stands, when only the outside can move it on.
@@ -138,7 +163,9 @@ impl Runtime {
             let may_run = |&position: &usize| {
                 self.pausers_of(self.tasks[position].id).all(|pauser| skip.overridden.contains(&pauser))
             };
-            if self.tasks.position(skip.family[0]).iter().all(may_run) && self.hold_up(&skip.family).is_none() {
+            if self.tasks.position(skip.family[0]).iter().all(may_run)
+                && !matches!(self.hold_up(&skip.family), HoldUp::By(_))
+            {
                 unblocked.push((skip.family[0], self.positions(&skip.family).into_iter().filter(may_run).collect()));
             }
         }

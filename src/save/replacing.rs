@@ -82,10 +82,7 @@ impl<W: 'static> Scheduler<W> {
             self.admit(Some(position));
         }
         self.rt.free_strand(old.strand);
-        if let Some(Handover { lanes, clocks }) = handover {
-            lanes.into_iter().for_each(|lane| self.rt.close_lane(lane));
-            clocks.into_iter().for_each(|clock| self.rt.close_clock(clock));
-        }
+        handover.into_iter().for_each(|handover| handover.close(&mut self.rt));
         self.rt.contain(position, |_| self.pools[old.pool].remove(old.key));
 
         let (root, arrivals) = match fit {

@@ -25,13 +25,14 @@ impl<W: 'static> Scheduler<W> {
         let mut place = Persist::new(Mode::Identify, &mut self.rt, &catalog.codecs);
         place.ranks = ranks;
         let mut tasks: Vec<SavedTask> = Vec::new();
+        let parents = place.rt.parents();
         let is_among = |tasks: &[SavedTask], id| tasks.binary_search_by_key(&id, |saved| saved.task.id).is_ok();
         for (position, task) in live {
             let mut save = || {
                 let Some((key, args, from)) = identify(&mut self.pools, task, catalog, &mut place)? else {
                     return Ok(None);
                 };
-                let record = place.rt.record_task(position, |id| is_among(&tasks, id))?;
+                let record = place.rt.record_task(position, &parents, |id| is_among(&tasks, id))?;
                 let mut steps = record_steps(&mut self.pools, task, &mut place)?;
                 steps.extend(from.filter(|_| !record.started).map(Token::Text));
                 if steps.len().max(tasks.len() + 1) > SAVED_ENTRIES {

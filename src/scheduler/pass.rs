@@ -26,7 +26,7 @@ impl<W: 'static> Scheduler<W> {
         if self.rt.is_tracing() {
             return self.call_due_traced(world);
         }
-        if self.rt.line.turn.is_some() && self.deliver_run(world) {
+        if self.rt.line.turn.is_some() && self.rt.line.passed == 0 && self.deliver_run(world) {
             return;
         }
         let call = || call_words(&mut self.pools, world, &mut self.rt, &self.requests);

@@ -68,3 +68,15 @@ fn a_cancelled_wait_leaves_the_others_with_its_key() {
     stage.scheduler.post(Knock(2));
     assert_eq!((stage.tick(1).as_str(), LOOKS.get()), ("", 0));
 }
+
+#[test]
+fn a_panic_in_reading_a_key_ends_the_tasks_that_read_it_so() {
+    let (mut stage, _) = Stage::with(door(0));
+    for number in [1, 2] {
+        let brittle = wait_event().keyed(|knock: &Knock| 6 / knock.0, number);
+        stage.spawn(brittle.finally(|world: &mut World, how| world.log.push(format!("{how:?}"))));
+    }
+    stage.scheduler.post(Knock(0));
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| stage.tick(1))).is_err());
+    assert_eq!((stage.log().as_str(), stage.scheduler.len()), ("Failed Failed 0@0", 0));
+}

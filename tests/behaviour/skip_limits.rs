@@ -233,3 +233,28 @@ fn a_skip_waits_when_the_camera_passes_to_an_unrelated_task() {
     stage.tick(1);
     assert_eq!(stage.scheduler.skip(task, &mut stage.world).unwrap(), waiting(&["second"], None));
 }
+
+#[test]
+fn a_skip_does_not_outrun_a_load_by_a_timer_that_a_child_sets_later() {
+    let give_up = || after(500, "gave up");
+    for late in [give_up().exclusive("camera").boxed(), seq((wait_event::<char>(), give_up())).boxed()] {
+        let (level, _resolver) = ResourceHandle::<()>::pending("level");
+        let child = race((wait_for(level).named("load"), late));
+        let shot = seq((ask(move |cx, _| _ = cx.spawn(child)), idle(100), emit('!'))).exclusive("camera");
+        let (mut stage, id) = Stage::with(seq((shot, idle(9000))));
+        assert_eq!((stage.skip(id), stage.log().as_str()), (waiting(&["load"], Some("level")), ""));
+    }
+}
+
+#[test]
+fn a_skip_does_not_run_out_the_timeout_of_a_join_on_a_child_that_is_loading() {
+    fn joined(child: impl Act<World>) -> impl Act<World> {
+        let start = call_cx(|world: &mut World, cx| world.ids.push(cx.spawn(child)));
+        seq((start, with(|world: &mut World| *world.ids.last().unwrap(), |&id| join(id))))
+    }
+    let (level, resolver) = ResourceHandle::pending("level");
+    let (mut stage, id) = Stage::with(seq((joined(joined(wait_for(level))).timeout(ms(500)), after(900, "end"))));
+    assert_eq!(stage.skip(id), waiting(&[], Some("level")));
+    resolver.resolve(());
+    assert_eq!(stage.tick(0), "end@900");
+}

@@ -99,11 +99,19 @@ impl From<Trouble> for Problem {
     }
 }
 
-/// What a replaced tree has opened and its successor opens again.
+/// What a tree has opened and will not close: its successor opens that again, or it cannot be cancelled.
 #[derive(Default)]
 pub(crate) struct Handover {
     pub(crate) lanes: Vec<LaneId>,
     pub(crate) clocks: Vec<ClockId>,
+}
+
+impl Handover {
+    /// The tree's waits must have ended.
+    pub(crate) fn close(self, rt: &mut Runtime) {
+        self.lanes.into_iter().for_each(|lane| rt.close_lane(lane));
+        self.clocks.into_iter().for_each(|clock| rt.close_clock(clock));
+    }
 }
 
 /// A visit that saves or loads where a tree stands. See [`Act::persist`](super::Act::persist).

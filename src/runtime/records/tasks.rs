@@ -1,5 +1,6 @@
 //! What the runtime knows of each task beside its waits, and of all together.
 
+use std::iter::successors;
 use std::time::Duration;
 
 use super::{Arrivals, Codecs, Trouble, Value, record};
@@ -8,7 +9,7 @@ use crate::runtime::control::Setting;
 use crate::runtime::listeners::Deafness;
 use crate::runtime::skipping::Skip;
 use crate::runtime::{Flags, Place, Runtime, Skipped};
-use crate::store::StrandId;
+use crate::store::{Map, StrandId};
 use crate::time::{Clock, LocalClock};
 
 record! {
@@ -59,6 +60,7 @@ impl Runtime {
     pub(crate) fn record_task(
         &self,
         position: usize,
+        parents: &Map<TaskId, TaskId>,
         is_saved: impl Fn(TaskId) -> bool,
     ) -> Result<TaskRecord, Trouble> {
         let (id, flags) = (self.tasks[position].id, self.tasks[position].flags);
@@ -76,7 +78,7 @@ impl Runtime {
             groups: self.groups_at(position).collect(),
             paused_since: self.controls.paused_since.get(&id).copied(),
             deaf: self.listeners.deaf.get(&id).cloned().unwrap_or_default(),
-            parent: self.ancestors(position).find(|&ancestor| is_saved(ancestor)),
+            parent: successors(parents.get(&id), |id| parents.get(id)).copied().find(|&ancestor| is_saved(ancestor)),
             after: self.leaders_of(id).collect(),
             progress: self.endings.progress.borrow().get(&id).map(|reading| reading.to_bits()),
         })
