@@ -168,12 +168,6 @@ impl<W> Cx<'_, W> {
         self.scope.span.0..self.scope.span.1
     }
 
-    /// A number that is the same throughout one tick, and differs from the tick before, even if no time has passed.
-    #[inline]
-    pub fn tick(&self) -> u64 {
-        self.rt.line.frame
-    }
-
     /// Whether this call is part of a skip.
     #[inline]
     pub fn is_skipping(&self) -> bool {
@@ -311,13 +305,6 @@ impl<W> Cx<'_, W> {
     #[inline]
     pub fn event<E: 'static>(&self) -> Option<&E> {
         self.rt.heard(self.strand)
-    }
-
-    /// How many messages, of all types, have been posted and are still to be delivered.
-    #[inline]
-    pub fn backlog(&self) -> u64 {
-        let serials = self.rt.bus.undelivered();
-        serials.end - serials.start
     }
 
     /// A cursor over the messages of type `E`.

@@ -7,7 +7,6 @@ use cuetree::{Named, checkpoint, save};
 
 use crate::error::{ErrorKind, Problem, ScriptError};
 use crate::node::{Leaf, Located, Node, Numbered, Root};
-use crate::runaway::Watched;
 use crate::tree::{Block, Clause, File, Head, Kind, Step, Test, Word};
 use crate::vocabulary::{Signal, Vocabulary};
 
@@ -16,7 +15,7 @@ pub(crate) fn script<V: Vocabulary>(
     files: &[File<V>],
     vocabulary: &V,
 ) -> Result<Named<V::World, Root<V>>, ScriptError> {
-    let mut builder = Builder { files, file: &files[0], vocabulary, signals: 0, refusal: None };
+    let mut builder = Builder { files, file: &files[0], vocabulary, refusal: None };
     let act = builder.file();
     builder.refusal.map_or(Ok(act), Err)
 }
@@ -30,8 +29,6 @@ struct Builder<'a, V: Vocabulary> {
     files: &'a [File<V>],
     file: &'a File<V>,
     vocabulary: &'a V,
-    /// How many `Signal` steps have been built.
-    signals: usize,
     /// The first verb that the vocabulary refused. The tree is then thrown away.
     refusal: Option<ScriptError>,
 }
@@ -69,10 +66,7 @@ impl<V: Vocabulary> Builder<'_, V> {
         match &step.kind {
             Kind::Verb(_) | Kind::Wait(_) | Kind::WaitTicks(_) => self.leaf(step).boxed(),
             Kind::WaitUntil(test) => save::until(self.test(test)).boxed(),
-            Kind::Signal(name) => {
-                self.signals += 1;
-                emit(Signal(name.clone())).boxed()
-            }
+            Kind::Signal(name) => emit(Signal(name.clone())).boxed(),
             Kind::WaitSignal(name) => {
                 let wanted = Signal(name.clone());
                 let key = wanted.key();
@@ -157,8 +151,8 @@ impl<V: Vocabulary> Builder<'_, V> {
                 select(steps.iter().map(arm).collect::<Vec<_>>()).boxed()
             }
             Head::Repeat(count) => repeat(*count, self.in_turn(steps)).boxed(),
-            Head::Forever => self.endless(word, |this| forever(this.in_turn(steps))),
-            Head::While(test) => self.endless(word, |this| repeat_while(this.test(test), this.in_turn(steps))),
+            Head::Forever => forever(self.in_turn(steps)).boxed(),
+            Head::While(test) => repeat_while(self.test(test), self.in_turn(steps)).boxed(),
             Head::Retry(attempts, delay) => retry(*attempts, *delay, self.in_turn(steps)).boxed(),
             Head::If(test, otherwise) => {
                 let then = self.in_turn(steps);
@@ -176,13 +170,6 @@ impl<V: Vocabulary> Builder<'_, V> {
             Head::TakeOver(thing) => self.in_turn(steps).take_over(thing).boxed(),
             Head::Speed(speed) => self.in_turn(steps).at_speed(*speed).boxed(),
         }
-    }
-
-    /// A loop that signals may be what wakes itself, at once or by way of others.
-    fn endless<A: Act<V::World>>(&mut self, word: Word, build: impl FnOnce(&mut Self) -> A) -> BoxAct<V::World> {
-        let before = self.signals;
-        let act = build(self).boxed();
-        if self.signals == before { act } else { Watched::new(act, word).boxed() }
     }
 
     fn clause(&mut self, act: BoxAct<V::World>, word: Word, clause: &Clause<V>) -> BoxAct<V::World> {

@@ -56,7 +56,6 @@ mod measure;
 mod node;
 mod path;
 mod read;
-mod runaway;
 mod script;
 mod seconds;
 mod source;

@@ -1,4 +1,4 @@
-//! The stated limits. A script beyond one is refused before anything runs, but for the last.
+//! The stated limits. A script beyond one is refused before anything runs.
 
 /// Bytes in a script and all the files that it calls.
 pub const BYTES: usize = 8 << 20;
@@ -15,7 +15,3 @@ pub const STEPS: u64 = 1_000_000;
 
 /// Bytes in a script, with each `Call` written out. A running copy holds a verb's text once for each call.
 pub const EXPANDED_BYTES: u64 = 256 << 20;
-
-/// Times that a `Forever` or a `While` with a `Signal` in it is woken at one instant of one tick, beyond once for
-/// each message that was already on its way. Then it fails.
-pub const WAKES_PER_INSTANT: u64 = 10_000;

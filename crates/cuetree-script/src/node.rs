@@ -154,6 +154,6 @@ impl<W, A: Act<W>> Act<W> for Numbered<A> {
 }
 
 #[cold]
-pub(crate) fn locate(error: cuetree::Error, word: &str, line: u32) -> cuetree::Error {
+fn locate(error: cuetree::Error, word: &str, line: u32) -> cuetree::Error {
     error.within(format!("{word} at line {line}"))
 }

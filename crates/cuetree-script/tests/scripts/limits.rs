@@ -1,9 +1,7 @@
 //! Scripts at each limit work, and those beyond it are refused.
 
-use std::time::Duration;
-
-use cuetree_script::limits::{BYTES, EXPANDED_BYTES, FILES, NESTING, STEPS, WAKES_PER_INSTANT};
-use cuetree_script::{ErrorKind, ScriptError, Signal};
+use cuetree_script::limits::{BYTES, EXPANDED_BYTES, FILES, NESTING, STEPS};
+use cuetree_script::{ErrorKind, ScriptError};
 
 use crate::game::{Run, Script, Stage, load, parse, play};
 
@@ -98,29 +96,4 @@ fn a_copy_allocates_for_its_blocks_and_verbs_and_copies_nothing_else() {
     };
     assert_eq!(allocations(&format!("[{}]", "Wait(1), WaitTicks(2),".repeat(5_000))), 1);
     assert_eq!(allocations(&format!("[WaitUntil(All({}))]", "Yes,".repeat(1_000))), allocations("[WaitUntil(Yes)]"));
-}
-
-#[test]
-fn a_loop_that_wakes_itself_by_signals_fails_at_its_line() {
-    let echo = r#"Forever(WaitSignal("a"), Signal("b"))"#;
-    let call = r#"While(Yes, Count, Seq(Signal("a"), WaitSignal("b"), Finally(Log("over"))))"#;
-    for text in [r#"[Forever(Count, Signal("a"), WaitSignal("a"))]"#.to_owned(), format!("[Para({call}, {echo})]")] {
-        let mut run = Run::new(&parse(&text));
-        let log = run.ticks(1).game.log.pop().unwrap();
-        assert!(log.contains("at line 1: signals have woken this loop 10000 times"), "{log}");
-        assert!(run.scheduler.is_empty() && u64::from(run.game.count) <= WAKES_PER_INSTANT + 2);
-        assert!(run.game.log.is_empty() || run.game.log.len() == run.game.count as usize);
-    }
-}
-
-#[test]
-fn a_burst_of_signals_or_many_ticks_of_no_length_are_no_runaway() {
-    let mut run = Run::new(&parse(r#"[Forever(WaitSignal("hit"), Count, Signal("ouch"))]"#));
-    let many = 2 * WAKES_PER_INSTANT as u32;
-    (0..many).for_each(|_| run.scheduler.post(Signal::new("hit")));
-    for _ in 0..many {
-        run.scheduler.post(Signal::new("hit"));
-        run.scheduler.tick(&mut run.game, Duration::ZERO).unwrap();
-    }
-    assert_eq!(run.game.count, 2 * many);
 }
