@@ -159,3 +159,36 @@ fn an_alarm_that_has_rung_brings_no_second_call_after_a_pause() {
         assert_eq!(stage.world.count, 2 * tasks);
     }
 }
+
+#[test]
+fn tasks_that_ended_as_they_paused_themselves_are_not_called_again() {
+    let mut stage = Stage::new();
+    for _ in 0..3 {
+        stage.spawn(|world: &mut World, cx: &mut Cx<World>| {
+            world.count += 1;
+            cx.pause(cx.id());
+            Step::Done
+        });
+    }
+    stage.tick(0);
+    stage.world.ids.iter().for_each(|&id| stage.scheduler.resume(id));
+    stage.tick(0);
+    assert_eq!((stage.world.count, stage.scheduler.len()), (3, 0));
+}
+
+#[test]
+fn a_long_row_that_wakes_together_takes_no_sleeper_along() {
+    for (row, speed) in [(64..128, 1), (10..300, 1), (64..128, 2)] {
+        let mut stage = Stage::new();
+        for number in 0..400 {
+            let nap = ms(if row.contains(&number) { 2 } else { 9 });
+            let id = stage.spawn(move |world: &mut World, cx: &mut Cx<World>| {
+                world.count += 1;
+                if cx.now().is_zero() { cx.sleep(nap) } else { Step::Done }
+            });
+            (speed > 1).then(|| stage.scheduler.set_speed(id, Speed::times(speed)));
+        }
+        stage.tick(2);
+        assert_eq!(stage.world.count as usize, 400 + row.len());
+    }
+}

@@ -154,3 +154,13 @@ fn a_skip_waits_for_a_load_and_goes_on_by_itself() {
     stage.finish_loading().unwrap();
     assert_eq!((stage.log().as_str(), stage.world.count), ("end@2000", 1));
 }
+
+#[test]
+fn as_many_loaders_run_at_once_as_there_are_threads() {
+    let all_there = Arc::new(Barrier::new(6));
+    let meet = load("part", move |_| Ok::<_, String>(all_there.wait().is_leader()));
+    let (mut stage, _) = Stage::with(para(vec![meet.then(|&is_last| repeat(is_last.into(), count())); 6]));
+    stage.scheduler.set_loader_threads(6);
+    stage.finish_loading().unwrap();
+    assert_eq!(stage.world.count, 1);
+}

@@ -16,6 +16,7 @@ mod groups;
 mod keys;
 mod limits;
 mod loading;
+mod lone_turns;
 mod messages;
 mod opening;
 mod panics;

@@ -245,3 +245,15 @@ fn hit_stop_and_the_pause_menu_do_not_undo_each_other() {
     assert_eq!(stage.tick(5), "");
     assert_eq!(stage.tick(1), "a@1");
 }
+
+#[test]
+fn a_batch_that_follows_input_of_its_type_is_kept_for_a_paused_task() {
+    let (mut stage, id) = Stage::with(hear_all("heard"));
+    stage.tick(0);
+    stage.scheduler.pause(id);
+    stage.scheduler.post_input(1_u32);
+    stage.scheduler.post_all([2_u32, 3]);
+    stage.tick(0);
+    stage.scheduler.resume(id);
+    assert_eq!(stage.tick(0), "heard2@0 heard3@0");
+}

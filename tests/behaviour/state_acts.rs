@@ -51,12 +51,15 @@ fn a_busy_act_that_began_in_mid_tick_is_not_called_again_for_a_message() {
 #[test]
 fn a_machine_that_is_paused_before_its_act_starts_can_be_looked_at() {
     let mut chart = Chart::<World, &str>::new();
-    chart.state("a").on_entry(|_, me| me.cx.pause(me.cx.id())).run(note("ran"));
+    chart.state("outer").run(never());
+    chart.state("first").inside("outer");
+    chart.state("second").inside("outer").on_entry(|_, me| me.cx.pause(me.cx.id())).run(note("ran"));
+    chart.from("first").after(ms(1)).to("second");
     let (mut stage, id) = Stage::with(chart.build().unwrap().start(()));
     assert_eq!(stage.tick(1), "");
     assert!(stage.scheduler.inspect().task(id).is_some());
     stage.scheduler.resume(id);
-    assert_eq!(stage.tick(1), "ran@0");
+    assert_eq!(stage.tick(1), "ran@1");
 }
 
 #[test]
