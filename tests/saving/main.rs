@@ -3,6 +3,7 @@
 #![cfg(feature = "serde")]
 
 mod damage;
+mod descendants;
 mod edits;
 mod ended_parts;
 mod holdings;
