@@ -231,6 +231,7 @@ impl<C: Children> Fork<C> {
         C: Acts<W>,
     {
         let (own, requests) = (cx.strand, cx.requests);
+        let record = cx.rt.strands.record(own);
         let mut cx = cx.on_strand(own);
         cx.scope.lane = None;
         let stop = self.roll.busy.try_each(
@@ -238,7 +239,7 @@ impl<C: Children> Fork<C> {
             range.start..range.end.min(self.children.count()),
             #[inline(always)]
             |index| {
-                let known = cx.rt.strands.branch(own, index);
+                let known = cx.rt.strands.branch_in(record, index);
                 (self.roll.latest, cx.strand) = (C::index(index), known);
                 match self.children.run_at(index, world, &mut cx) {
                     Step::Continue if cx.strand == known && !requests.is_pending() => ControlFlow::Continue(()),

@@ -20,9 +20,8 @@ pub(crate) trait AnyPool<W>: Any {
     /// The same for tasks that are new or have been woken, and are not busy. It acts on all their answers.
     fn rouse(&mut self, world: &mut W, rt: &mut Runtime, requests: &Requests, due: &Due);
     fn run(&mut self, key: u32, world: &mut W, cx: &mut Cx<'_, W>) -> Step;
-    fn can_hear(&self, key: u32, messages: Burst<'_>) -> bool;
-    /// Hands one task the message at `index`.
-    fn hear(&mut self, key: u32, world: &mut W, messages: &Burst<'_>, index: usize);
+    fn pick<'a>(&self, key: u32, messages: Burst<'a>, index: usize) -> Option<&'a dyn Any>;
+    fn hear(&mut self, key: u32, world: &mut W, message: &dyn Any);
     /// Delivers a whole burst, all of whose hearers are in this pool.
     fn hear_all(&mut self, world: &mut W, hearing: &mut Hearing<'_>);
     fn cancel(&mut self, key: u32, world: &mut W, cx: &mut Cx<'_, W>);
@@ -65,18 +64,27 @@ pub(crate) struct Hearing<'a> {
 }
 
 impl Hearing<'_> {
-    /// Hands the message at `index` to each task, unless one makes a request.
+    /// `pool_of` finds a task's pool among `pools`.
     #[inline(always)]
-    fn offer(&mut self, index: usize, mut hear: impl FnMut(&Task)) -> ControlFlow<()> {
-        self.message = index;
-        for (heard, (_, task)) in (1..).zip(self.hearers) {
-            self.heard = heard;
-            hear(task);
-            if self.requests.is_pending() {
-                return ControlFlow::Break(());
+    fn deliver<W, S, P: AnyPool<W> + ?Sized>(
+        &mut self,
+        world: &mut W,
+        pools: &mut S,
+        pool_of: impl for<'a> Fn(&'a mut S, &Task) -> &'a mut P,
+    ) {
+        let Self { messages, hearers, requests, .. } = *self;
+        let (_, first) = hearers[0];
+        for index in 0..messages.len {
+            let Some(message) = pool_of(pools, &first).pick(first.key, messages, index) else { return };
+            self.message = index;
+            for (before, (_, task)) in hearers.iter().enumerate() {
+                self.heard = before + 1;
+                pool_of(pools, task).hear(task.key, world, message);
+                if requests.is_pending() {
+                    return;
+                }
             }
         }
-        ControlFlow::Continue(())
     }
 }
 
@@ -99,7 +107,8 @@ impl<A> Pool<A> {
         let (kind, requests) = (cx.rt.tasks[due.first()].kind(), cx.requests);
         cx.scope.span = due.span;
         let stop = try_each_bit(
-            due.positions.start..due.positions.end.min(cx.rt.tasks.end()),
+            due.positions.clone(),
+            cx.rt.tasks.end(),
             due.bits,
             #[inline(always)]
             |position| {
@@ -161,23 +170,18 @@ impl<W: 'static, A: Act<W>> AnyPool<W> for Pool<A> {
         self.0[key as usize].run(world, cx)
     }
 
-    fn can_hear(&self, key: u32, messages: Burst<'_>) -> bool {
-        self.0[key as usize].pick(messages, 0).is_some()
+    #[inline]
+    fn pick<'a>(&self, key: u32, messages: Burst<'a>, index: usize) -> Option<&'a dyn Any> {
+        self.0[key as usize].pick(messages, index)
     }
 
-    fn hear(&mut self, key: u32, world: &mut W, messages: &Burst<'_>, index: usize) {
-        let act = &mut self.0[key as usize];
-        if let Some(message) = act.pick(*messages, index) {
-            act.hear(world, message);
-        }
+    #[inline]
+    fn hear(&mut self, key: u32, world: &mut W, message: &dyn Any) {
+        self.0[key as usize].hear(world, message);
     }
 
     fn hear_all(&mut self, world: &mut W, hearing: &mut Hearing<'_>) {
-        let (messages, first) = (hearing.messages, hearing.hearers[0].1.key as usize);
-        let _ = (0..messages.len).try_for_each(|index| {
-            let Some(message) = self.0[first].pick(messages, index) else { return ControlFlow::Break(()) };
-            hearing.offer(index, |task| self.0[task.key as usize].hear(world, message))
-        });
+        hearing.deliver(world, self, |pool, _| pool);
     }
 
     fn cancel(&mut self, key: u32, world: &mut W, cx: &mut Cx<'_, W>) {
@@ -236,12 +240,11 @@ impl<W: 'static> Pools<W> {
     }
 
     pub(crate) fn hear(&mut self, world: &mut W, hearing: &mut Hearing<'_>) {
-        let (messages, pool) = (hearing.messages, hearing.hearers[0].1.pool);
+        let pool = hearing.hearers[0].1.pool;
         if hearing.hearers.iter().all(|(_, task)| task.pool == pool) {
             return self[pool].hear_all(world, hearing);
         }
-        let _ = (0..messages.len)
-            .try_for_each(|index| hearing.offer(index, |task| self[task.pool].hear(task.key, world, &messages, index)));
+        hearing.deliver(world, self, |pools, task| &mut pools[task.pool]);
     }
 
     pub(crate) fn copy_from(&mut self, source: &Self) {

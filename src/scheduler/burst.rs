@@ -14,7 +14,7 @@ impl<W: 'static> Scheduler<W> {
         let count = rt.messages_alike(hearers);
         let Some(turn) = rt.line.turn.filter(|_| count > 0) else { return false };
         let messages = rt.bus.burst(turn, count + 1);
-        if !hearers.iter().all(|(_, task)| pools[task.pool].can_hear(task.key, messages)) {
+        if !hearers.iter().all(|(_, task)| pools[task.pool].pick(task.key, messages, 0).is_some()) {
             return false;
         }
         let mut hearing = Hearing { messages, hearers, requests, message: 0, heard: 0 };

@@ -93,7 +93,7 @@ fn call_alike<W: 'static>(
     let due = if task.flags.has(Flags::CLOCKED) {
         // Tasks that have been through the same pauses read the same time.
         let differs = |position| if rt.task_span(position) == span { Continue(()) } else { Break(position - base) };
-        let count = try_each_bit(base..base + WORD, bits, differs).break_value().unwrap_or(WORD);
+        let count = try_each_bit(base..base + WORD, rt.tasks.end(), bits, differs).break_value().unwrap_or(WORD);
         Due { positions: base..base + WORD, bits: bits & u64::MAX >> (WORD - count), span }
     } else {
         Due { positions: base..base + WORD * rt.line.due.full_words(base, WORDS_AT_ONCE).max(1), bits, span }

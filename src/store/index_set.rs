@@ -1,6 +1,7 @@
 //! Ordered sets of small integers: which children, or which tasks, are due.
 
 use std::fmt::Debug;
+use std::hint::cold_path;
 use std::num::NonZeroU64;
 use std::ops::{ControlFlow, DerefMut, Range};
 
@@ -12,16 +13,17 @@ use super::clone_in_place;
 pub const WORD: usize = u64::BITS as usize;
 
 /// Hands over the start of `span` plus the place of each bit that is set, lowest first, until `each` breaks.
-/// If all are set, hands over the whole of `span`, however long.
+/// If all are set, hands over the whole of `span`, however long. All are below `limit`, which tells the compiler so.
 #[inline(always)]
 pub(crate) fn try_each_bit<B>(
     span: Range<usize>,
+    limit: usize,
     mut bits: u64,
     mut each: impl FnMut(usize) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
     if bits == u64::MAX {
         // A counted loop is a third faster (the busy and crowd rows).
-        for index in span {
+        for index in span.start..span.end.min(limit) {
             each(index)?;
         }
         return ControlFlow::Continue(());
@@ -84,22 +86,27 @@ pub trait IndexSet: Clone + Debug + Default + 'static {
     #[expect(clippy::redundant_closure, reason = "a call through `&mut each` is not inlined")]
     #[inline(always)]
     fn try_each<B>(&self, range: Range<usize>, mut each: impl FnMut(usize) -> ControlFlow<B>) -> ControlFlow<B> {
-        let (mut words, last) = (self.words_from(range.start / WORD), range.end / WORD);
-        while let Some((word, mut members)) = words.next().filter(|&(word, _)| word <= last) {
-            if word == range.start / WORD {
-                members &= u64::MAX << (range.start % WORD);
-            }
-            if word == last {
+        let (mut word, last) = (range.start / WORD, range.end / WORD);
+        let (mut members, mut later) =
+            (self.word(word * WORD) & u64::MAX << (range.start % WORD), self.words_from(word + 1));
+        loop {
+            if word >= last {
+                cold_path();
+                if word > last {
+                    return ControlFlow::Continue(());
+                }
                 members &= !(u64::MAX << (range.end % WORD));
             }
             try_each_bit(
-                word * WORD..range.end.min((word + 1) * WORD),
+                word * WORD..(word + 1) * WORD,
+                range.end,
                 members,
                 #[inline(always)]
                 |index| each(index),
             )?;
+            let Some(next) = later.next() else { return ControlFlow::Continue(()) };
+            (word, members) = next;
         }
-        ControlFlow::Continue(())
     }
 
     /// Adds every index of `range`.
@@ -257,7 +264,7 @@ impl<S: Words> WideSet<S> {
             self.summary[group] |= filled;
             self.top |= 1 << (group >> self.shift);
             let (words, others) = (&mut *self.words, &*other.words);
-            let _ = try_each_bit(group * WORD..(group + 1) * WORD, filled, |word| {
+            let _ = try_each_bit(group * WORD..(group + 1) * WORD, others.len(), filled, |word| {
                 words[word] |= others[word];
                 ControlFlow::<()>::Continue(())
             });

@@ -281,7 +281,7 @@ impl Strands {
 /// Forks.
 impl Strands {
     #[inline]
-    fn record(&self, fork: StrandId) -> Option<usize> {
+    pub(crate) fn record(&self, fork: StrandId) -> Option<usize> {
         let strand = self.entries.get(fork.0 as usize)?;
         (strand.state == State::Forked).then_some(strand.subject as usize)
     }
@@ -294,7 +294,12 @@ impl Strands {
 
     #[inline]
     pub(crate) fn branch(&self, fork: StrandId, index: usize) -> StrandId {
-        self.branches(fork).get(index).copied().unwrap_or_default()
+        self.branch_in(self.record(fork), index)
+    }
+
+    #[inline]
+    pub(crate) fn branch_in(&self, record: Option<usize>, index: usize) -> StrandId {
+        record.and_then(|record| self.forks.get(record)?.branches.get(index)).copied().unwrap_or_default()
     }
 
     /// The children of `fork` that were woken since it was last entered.
