@@ -132,8 +132,10 @@ pub(super) trait AnyChannel: Any {
     /// The type of its messages, and that type's name.
     fn kind(&self) -> (TypeId, &'static str);
     fn clear(&mut self);
-    /// Stores a message of its type, in the arena or among those kept.
-    fn insert(&mut self, message: Box<dyn Any>, is_kept: bool) -> Stored;
+    /// Stores a message of its type in the arena.
+    fn push(&mut self, message: Box<dyn Any>);
+    /// Stores one among those kept, and gives its key.
+    fn insert_kept(&mut self, message: Box<dyn Any>) -> usize;
 }
 
 impl<E: Clone + 'static> AnyChannel for Channel<E> {
@@ -208,14 +210,17 @@ impl<E: Clone + 'static> AnyChannel for Channel<E> {
         self.marks.iter_mut().for_each(|mark| mark.1 = 0);
     }
 
-    fn insert(&mut self, message: Box<dyn Any>, is_kept: bool) -> Stored {
-        let message = *message.downcast().expect("a message is decoded as its channel's type");
-        if is_kept {
-            return Stored::Kept(self.kept.insert(message));
-        }
-        self.messages.push(message);
-        Stored::Arena(self.messages.len() - 1)
+    fn push(&mut self, message: Box<dyn Any>) {
+        self.messages.push(unboxed(message));
     }
+
+    fn insert_kept(&mut self, message: Box<dyn Any>) -> usize {
+        self.kept.insert(unboxed(message))
+    }
+}
+
+fn unboxed<E: 'static>(message: Box<dyn Any>) -> E {
+    *message.downcast().expect("a message is decoded as its channel's type")
 }
 
 pub(crate) fn is_oversized<T>(capacity: usize, needed: usize) -> bool {

@@ -64,18 +64,18 @@ impl Bus {
 
     /// Stores a message in a blank copy as one that has been delivered.
     pub(crate) fn insert_unread(&mut self, channel: u32, message: Box<dyn Any>) {
-        self.channels[channel].insert(message, false);
+        self.channels[channel].push(message);
         self.open_run(channel, Origin::Outside);
         self.cursors[channel as usize].next += 1;
     }
 
     pub(crate) fn insert_undelivered(&mut self, channel: u32, message: Box<dyn Any>, origin: Origin) {
-        self.channels[channel].insert(message, false);
+        self.channels[channel].push(message);
         self.enqueue(channel, origin, 1);
     }
 
     pub(crate) fn insert_kept(&mut self, channel: u32, message: Box<dyn Any>, serial: u64, origin: Origin) -> Turn {
-        Turn { channel, stored: self.channels[channel].insert(message, true), serial, origin }
+        Turn { channel, stored: Stored::Kept(self.channels[channel].insert_kept(message)), serial, origin }
     }
 
     /// In a copy, sets where a channel's readers are to stand. Gives how many there are if that is
