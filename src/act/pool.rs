@@ -149,6 +149,7 @@ impl<W: 'static, A: Act<W>> AnyPool<W> for Pool<A> {
             due,
             #[inline(always)]
             |pool, cx, task, step| {
+                // The two answers of a new task are dealt with in line (the churn row).
                 match step {
                     Step::Continue if cx.strand.is_none() => cx.rt.make_busy(cx.position),
                     Step::Done if cx.strand == task.strand && !requests.is_pending() => {
