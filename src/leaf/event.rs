@@ -79,24 +79,33 @@ impl<E: Clone + 'static, F: Fn(&E) -> bool + Clone + 'static> WaitEvent<E, F> {
     pub fn then<W, A: Act<W>>(self, build: impl FnOnce(&E) -> A + Clone + 'static) -> impl Act<W> {
         then(Keep(self, None), build)
     }
+
+    /// A key is stored with a filter, so a wait that has only a key gets one that passes everything.
+    #[inline]
+    fn filter_to_store(&self) -> Option<impl Fn(&E) -> bool + Clone + use<E, F>> {
+        (self.filter.is_some() || self.key.is_some()).then(|| {
+            let filter = self.filter.clone();
+            move |event: &E| filter.as_ref().is_none_or(|filter| filter(event))
+        })
+    }
 }
 
 impl<W, E: Clone + 'static, F: Fn(&E) -> bool + Clone + 'static> Act<W> for WaitEvent<E, F> {
     #[inline]
     fn run(&mut self, _: &mut W, cx: &mut Cx<'_, W>) -> Step {
-        match &self.filter {
-            _ if cx.event::<E>().is_some() => Step::Done,
-            Some(filter) => Step::on(cx.rt.filtered_cause(filter.clone(), self.key)),
-            None if self.key.is_some() => Step::on(cx.rt.filtered_cause(|_| true, self.key)),
+        if cx.event::<E>().is_some() {
+            return Step::Done;
+        }
+        match self.filter_to_store() {
+            Some(filter) => Step::on(cx.rt.filtered_cause(filter, self.key)),
             None => cx.suspend_on_event::<E>(),
         }
     }
 
     fn persist(&mut self, place: &mut Persist<'_>) -> Persisted {
         place.step("wait_event")?;
-        match &self.filter {
-            Some(filter) => place.waits_for_keyed_event(filter.clone(), self.key),
-            None if self.key.is_some() => place.waits_for_keyed_event(|_| true, self.key),
+        match self.filter_to_store() {
+            Some(filter) => place.waits_for_keyed_event(filter, self.key),
             None => place.waits_for_event::<E>(),
         }
     }

@@ -153,7 +153,7 @@ impl Runtime {
     pub(super) fn recall(&mut self, position: usize) {
         let task = self.tasks[position];
         if self.line.pass != Pass::Between && task.flags.only(Flags::STARTED | Flags::LATE) == Flags::LATE {
-            self.line_up(position);
+            self.line.fresh.insert(position);
         } else if position >= self.line.passed {
             self.line.due.insert(position);
         } else {

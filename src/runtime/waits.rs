@@ -247,8 +247,6 @@ impl Runtime {
         if matches!(strand.state, State::Listening | State::Heard) {
             self.stop_listening(id);
         }
-        // Once more, because what was freed on the way may have woken it.
-        self.strands[id].woken = false;
     }
 
     #[inline(always)]
